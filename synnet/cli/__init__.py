@@ -1,0 +1,59 @@
+"""The `synnet` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from synnet.errors import SynnetError
+
+COMMANDS = {
+    "train": "train a network on a table",
+    "predict": "answer for each row of a table, as CSV",
+    "export": "write a model as a diagram, a graph or ONNX",
+    "step": "step through learning, neuron by neuron, in the terminal",
+    "view": "watch and steer learning in the browser",
+    "sweep": "try a grid of settings, over several seeds",
+}
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # slow, so only when asked
+
+        print("synnet", version("synnet"))
+        parser.exit()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="synnet",
+        description="A neural network you can open up.",
+        epilog="Try: synnet train iris --diagram iris.svg",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.set_defaults(run=lambda _: parser.print_help())
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if argv and argv[0] == name:  # import only what will run
+                module = import_module(f"synnet.cli.{name}")
+                module.add_arguments(command)
+                command.set_defaults(run=module.run)
+        args = parser.parse_args(argv)
+        status = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (SynnetError, OSError) as error:
+        print(f"synnet: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("synnet: interrupted", file=sys.stderr)
+        return 130
+    return int(status or 0)

@@ -1,0 +1,1 @@
+"""The order in which neurons act, the training loop, and its compiled form."""

@@ -1,0 +1,38 @@
+"""The short jobs: train on one sample, and predict many rows."""
+
+import math
+
+import numpy as np
+
+from synnet.engine.choose import choose_machine
+from synnet.engine.divergence import diverged, first_non_finite
+from synnet.engine.plan import Floats, Plan
+from synnet.engine.state import State, is_finite
+
+PREDICT_COST = 0.25  # of a training sample
+
+
+def train_one(plan: Plan, x: Floats, target: Floats) -> float:
+    """Train on one sample and return its loss, or leave the network as it was."""
+    before = State(plan)
+    try:
+        plan.wake()
+        try:
+            loss = plan.train(x, target)
+        except OverflowError:
+            loss = math.inf
+        if math.isfinite(loss) and all(map(is_finite, plan.active)):
+            return loss
+        before.restore()
+        raise diverged(plan, first_non_finite(plan, x, target))
+    except BaseException:
+        before.restore()
+        raise
+
+
+def predict(plan: Plan, X: Floats, engine: str = "auto") -> Floats:
+    """Return one row of outputs for each row of inputs."""
+    machine = choose_machine(plan, len(X) * PREDICT_COST, engine)
+    synapses = sum(len(neuron.synapses_in) + 10 for neuron in plan.active)
+    batch = max(64, 200_000_000 // synapses)  # Ctrl-C gets through between batches
+    return np.concatenate([machine.predict(X[i : i + batch])[0] for i in range(0, len(X), batch)])

@@ -1,0 +1,92 @@
+"""The model file: a whole network as JSON. docs/model-file.md describes the format."""
+
+import io
+import os
+from collections.abc import Iterable
+from typing import IO, Any, Protocol, TypeAlias
+
+from synnet.errors import InvalidValueError, SynnetError
+from synnet.files import PathLike, write_atomically
+from synnet.gates import Gate
+from synnet.network import Network
+from synnet.neuron import Neuron
+from synnet.storage import text
+from synnet.storage.classes import OwnClasses
+from synnet.storage.reading import build
+from synnet.storage.writing import describe
+
+__all__ = ["dumps", "load", "loads", "save"]
+
+Gates: TypeAlias = Iterable[Gate | type[Gate]] | Gate | type[Gate]
+NeuronTypes: TypeAlias = Iterable[type[Neuron]] | type[Neuron]
+
+
+class HasNetwork(Protocol):
+    @property
+    def net(self) -> Network: ...
+
+
+def dumps(net: Network | HasNetwork) -> str:
+    """Return the text of a model file. It is all ASCII."""
+    network = net if isinstance(net, Network) else getattr(net, "net", None)
+    if not isinstance(network, Network):
+        raise InvalidValueError(f"only a Network or a Model can be saved, not {net!r:.60}")
+    return text.write(describe(network))
+
+
+def save(net: Network | HasNetwork, file: PathLike | IO[Any]) -> None:
+    """Write a network or a `Model` to an open file, or to a path in one step."""
+    content = dumps(net)
+    if isinstance(file, str | os.PathLike):
+        write_atomically(file, content.encode())
+    elif hasattr(file, "write"):
+        binary = isinstance(file, io.BufferedIOBase) or "b" in getattr(file, "mode", "")
+        file.write(content.encode() if binary else content)
+    else:
+        raise InvalidValueError(f"save needs a path or an open file, not {file!r:.60}")
+
+
+def loads(
+    content: str | bytes,
+    *,
+    gates: Gates = (),
+    neuron_type: NeuronTypes = (),
+    network_type: type[Network] | None = None,
+) -> Network:
+    """Like `load`, from the text or the bytes of a model file."""
+    return build(text.read(content), OwnClasses(gates, neuron_type, network_type))
+
+
+def load(
+    file: PathLike | IO[Any],
+    *,
+    gates: Gates = (),
+    neuron_type: NeuronTypes = (),
+    network_type: type[Network] | None = None,
+) -> Network:
+    """Read a network from a path or an open file. It goes on exactly where it was saved.
+
+    A file holds no code. If the network used classes of your own, pass them in.
+    """
+    is_path = isinstance(file, str | os.PathLike)
+    name = file if is_path else getattr(file, "name", "the model")
+    try:
+        return loads(_read(file), gates=gates, neuron_type=neuron_type, network_type=network_type)
+    except OSError as error:
+        raise InvalidValueError(f"cannot load {name}: {error.strerror or error}") from error
+    except (SynnetError, UnicodeError) as error:
+        raise InvalidValueError(f"cannot load {name}: {error}") from None
+
+
+def _read(file: PathLike | IO[Any]) -> str | bytes:
+    if isinstance(file, str | os.PathLike):
+        text.check_length(os.path.getsize(file))
+        with open(file, "rb") as opened:
+            return _read(opened)
+    if not hasattr(file, "read"):
+        raise InvalidValueError(f"load needs a path or an open file, not {file!r:.60}")
+    parts, length = [], 0
+    while part := file.read(1 << 22):  # in parts, since a pipe's length is not known
+        parts.append(part)
+        text.check_length(length := length + len(part))
+    return part.join(parts)  # type: ignore[no-any-return]

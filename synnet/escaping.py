@@ -1,0 +1,62 @@
+"""Write users' text into LaTeX and Markdown so that it comes out as that very text."""
+
+import re
+import unicodedata
+
+LATEX_PREAMBLE = "\\usepackage[T2A,T1]{fontenc}\n\\usepackage[utf8]{inputenc}\n"
+
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi mathit{o} pi rho "
+    "varsigma sigma tau upsilon varphi chi psi omega "
+    "Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega to leq geq approx infty"
+)
+_LATEX = {
+    **{char: f"\\{char}" for char in "#$%&_{}"},
+    **{char: f"{{{char}}}" for char in "[]*"},  # or a command just before would take them
+    "-": r"-\kern0pt{}",  # two would join into a dash
+    **{
+        char: f"\\ensuremath{{\\{name}}}"
+        for char, name in zip(
+            "αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ→≤≥≈∞", _GREEK.split(), strict=True
+        )
+    },
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+    "−": r"\ensuremath{-}",
+}
+_CYRILLIC = "ЁЂЄ-џҐ-ғҖ-ҝҠ-ҥҪҫҮ-ҳҶ-һӘәӨө"  # the letters that the T2A fonts hold
+_KNOWN = re.compile(f"[ -~¡-¬®-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’“”„†•…‰€№™{_CYRILLIC}]")
+
+
+def latex(text: str) -> str:
+    """Return `text` for LaTeX's text mode, in a document that has `LATEX_PREAMBLE`.
+
+    A character that pdflatex has no font for is spelled as its code point, such as <U+4E2D>.
+    """
+    text = "".join(map(_latex_character, unicodedata.normalize("NFC", _one_line(text))))
+    text = re.sub(r"(?<![^ ]) | $", r"\\ ", text)  # TeX drops spaces at the ends and in a row
+    text = re.sub(",(?=,)", r",\\kern0pt{}", text)  # two would join into a quotation mark
+    return re.sub(f"[{_CYRILLIC}]+", r"{\\fontencoding{T2A}\\selectfont \g<0>}", text)
+
+
+def _latex_character(char: str) -> str:
+    if char in _LATEX:
+        return _LATEX[char]
+    return char if _KNOWN.match(char) else f"\\textless{{}}U+{ord(char):04X}\\textgreater{{}}"
+
+
+def markdown(text: str) -> str:
+    """Return `text` for the middle of a line of Markdown, such as a heading or a table's cell."""
+    # An underscore inside a word, as in h1_0, starts no emphasis, and reads better bare.
+    return re.sub(r"[\\`*\[\]<>&|$#~^@{}]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(text))
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"\s", " ", text)

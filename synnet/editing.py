@@ -29,7 +29,7 @@ class Editable:
 
     def __init_subclass__(cls) -> None:
         for name in TRAINING_METHODS:
-            if not hasattr(method := getattr(cls, name), "marks_learning"):
+            if unmarked(method := getattr(cls, name)) is method:
                 setattr(cls, name, _mark_learning(method))
 
     @property
@@ -85,5 +85,12 @@ def _mark_learning(method: Callable[..., None]) -> Callable[..., None]:
         finally:
             neuron.learning = before
 
-    vars(marked)["marks_learning"] = marked
     return marked
+
+
+_MARKED = _mark_learning(print).__code__
+
+
+def unmarked(method: Any) -> Any:
+    """Return a training method as its author wrote it. Anything else comes back as it is."""
+    return method.__wrapped__ if getattr(method, "__code__", None) is _MARKED else method

@@ -32,6 +32,10 @@ class DivergedError(SynnetError, ArithmeticError):
     """Training left the finite numbers."""
 
 
+class NotCompilableError(SynnetError):
+    """A gate or a rule does something that the compiled engine cannot."""
+
+
 def number(what: str, value: object, low: float = -math.inf, below: float = math.inf) -> float:
     """Return `value` as a finite float with low <= value < below, or say why it is not one."""
     if not isinstance(value, float | Real) or not -LARGEST <= value <= LARGEST:  # type: ignore[operator]

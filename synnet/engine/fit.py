@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from synnet.engine.choose import choose_machine
+from synnet.engine.choose import break_even, choose_machine
 from synnet.engine.divergence import explain_divergence, train_finitely
 from synnet.engine.history import History
 from synnet.engine.loop import WORST, Course
@@ -33,12 +33,17 @@ class Run:
         self.rows = len(self.course.order)
         self.samples = 0
         self.stopped = False
+        self.back_to_start: Callable[[], None] | None = None
         self.back_to_best: Callable[[], None] | None = None
 
     def fit(self, engine: str, progress: bool | None) -> History:
-        machine = choose_machine(self.plan, self.epochs * self.rows, engine)
+        total = self.epochs * self.rows
         with closing(Progress(self.epochs, progress)) as bar:
-            self._train(machine, bar)
+            if engine == "auto" and (self.until is not None or self.patience):
+                # This run may end long before its last epoch, and then it was a small job.
+                self._train(Machine(self.plan), min(total, int(break_even(self.plan) / 2)), bar)
+            if not self.stopped:
+                self._train(choose_machine(self.plan, total - self.samples, engine), total, bar)
         return self.history
 
     @property
@@ -48,25 +53,26 @@ class Run:
             return math.inf  # dropout's losses say nothing about `until`, so look every time
         return -math.inf if self.until is None else self.until
 
-    def _train(self, machine: Machine, progress: Progress) -> None:
+    def _train(self, machine: Machine, last: int, progress: Progress) -> None:
+        """Train up to sample `last`. However that ends, the objects hold a whole network."""
         self.history.engine = machine.engine
-        back_to_start = machine.checkpoint()
-        stretch, total = 1, self.epochs * self.rows
+        self.back_to_start = self.back_to_start or _bookmark(machine)
+        stretch, finish = 1, None
         with deferred_interrupt() as interrupted:
             try:
-                while self.samples < total and not self.stopped and not interrupted():
+                while self.samples < last and not self.stopped and not interrupted():
                     started, start = time.perf_counter(), self.samples
-                    stop = min(start + stretch, total)
+                    stop = min(start + stretch, last)
                     if not self._advance(machine, stop):
-                        self.back_to_best = self.back_to_best or back_to_start
+                        finish = self.back_to_best or self.back_to_start
                         raise explain_divergence(machine, self.course, start, stop)
                     pace = (self.samples - start) / (time.perf_counter() - started + 1e-9)
                     stretch = max(1, int(pace * STRETCH_SECONDS))
                     progress.show(self.history.loss)
+                if self.stopped or interrupted() or last == self.epochs * self.rows:
+                    self.stopped, finish = True, self.back_to_best
             finally:
-                if self.back_to_best:
-                    self.back_to_best()
-                machine.write_back()
+                (finish or machine.write_back)()
 
     def _advance(self, machine: Machine, stop: int) -> bool:
         trained = train_finitely(machine, self.course, self.samples, stop, self.bar)
@@ -88,6 +94,17 @@ class Run:
             history.validation_loss.append(loss := float(losses.mean()))
             epoch, best = len(history.loss) - 1, history.best_epoch
             if best is None or loss < history.validation_loss[best]:
-                history.best_epoch, self.back_to_best = epoch, machine.checkpoint()
+                history.best_epoch, self.back_to_best = epoch, _bookmark(machine)
             elif self.patience is not None and epoch - best >= self.patience:
                 self.stopped = True
+
+
+def _bookmark(machine: Machine) -> Callable[[], None]:
+    """Return a function that puts the objects back to the machine's present state."""
+    restore = machine.checkpoint()
+
+    def go_back() -> None:
+        restore()
+        machine.write_back()
+
+    return go_back

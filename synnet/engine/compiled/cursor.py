@@ -1,0 +1,82 @@
+"""The value behind every handle: where it points in the packed arrays, and how to read there."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from llvmlite import ir
+
+from synnet.engine.compiled.pack import FLOAT_HEADER, INT_HEADER, RECORD
+from synnet.engine.compiled.vectors import DOUBLE, INDEX
+
+INT = ir.IntType(64)
+PARTS = ("floats", "ints", "slot", "at", "other", "mask", "dropped")
+LAYOUT = ir.LiteralStructType([DOUBLE.as_pointer(), INDEX.as_pointer(), *[INT] * 5])
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """The fields are LLVM values; each method emits instructions through `builder`."""
+
+    context: Any
+    builder: Any
+    floats: Any
+    ints: Any
+    slot: Any = INT(0)  # of the neuron, or of the first neuron in a group
+    at: Any = INT(0)  # a synapse's place, a list's start or a gate's number
+    other: Any = INT(0)  # the slot at a synapse's far end, or a list's length
+    mask: Any = INT(1)  # a bit for each lane that takes part
+    dropped: Any = INT(0)  # whether those lanes are the dropped ones
+
+    @classmethod
+    def of(cls, context: Any, builder: Any, value: Any) -> Self:
+        return cls(context, builder, *(builder.extract_value(value, i) for i in range(len(PARTS))))
+
+    def value(self, **changes: Any) -> Any:
+        """Return this cursor, with changes, as one LLVM value."""
+        changed, value = replace(self, **changes), ir.Constant(LAYOUT, ir.Undefined)
+        for i, part in enumerate(PARTS):
+            value = self.builder.insert_value(value, getattr(changed, part), i)
+        return value
+
+    def plus(self, start: Any, count: Any, step: Any = 1) -> Any:
+        """Return start + count * step."""
+        start, count, step = (INT(n) if isinstance(n, int) else n for n in (start, count, step))
+        return self.builder.add(start, self.builder.mul(count, step))
+
+    def int_at(self, index: Any) -> Any:
+        return self.builder.zext(self._constant(self.builder.gep(self.ints, [index])), INT)
+
+    def header(self, name: str) -> Any:
+        if name in FLOAT_HEADER:
+            return self._constant(self.pointer(INT(FLOAT_HEADER.index(name))))
+        return self.int_at(INT(INT_HEADER.index(name)))
+
+    def record(self, name: str) -> Any:
+        return self.int_at(self.plus(len(INT_HEADER) + RECORD.index(name), self.slot, len(RECORD)))
+
+    def _constant(self, pointer: Any) -> Any:
+        """Load something that no run changes, and let LLVM know, so that it leaves the loops."""
+        value = self.builder.load(pointer)
+        value.set_metadata("invariant.load", self.builder.module.add_metadata([]))
+        return value
+
+    def pointer(self, index: Any, width: int = 1) -> Any:
+        pointer = self.builder.gep(self.floats, [index])
+        kind = DOUBLE if width == 1 else ir.VectorType(DOUBLE, width)
+        return self.builder.bitcast(pointer, kind.as_pointer())
+
+    def load(self, index: Any, width: int = 1) -> Any:
+        return self.builder.load(self.pointer(index, width), align=8)
+
+    def store(self, index: Any, width: int, value: Any) -> None:
+        """Store `value`, but only in the lanes that take part."""
+        builder = self.builder
+        if width > 1:
+            bits = builder.trunc(self.mask, ir.IntType(width))
+            lanes = builder.bitcast(bits, ir.VectorType(ir.IntType(1), width))
+            value = builder.select(lanes, value, self.load(index, width))
+        builder.store(value, self.pointer(index, width), align=8)
+
+    def cell(self, field: int) -> Any:
+        """Return the index of one of this neuron's fields."""
+        return self.plus(self.plus(len(FLOAT_HEADER), field, self.header("slots")), self.slot)

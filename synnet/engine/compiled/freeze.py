@@ -1,0 +1,173 @@
+"""Take an unchanging copy of some Python code and of everything that it refers to.
+
+The copy is both what gets compiled and what names the result in the cache, so the cache cannot
+serve the old code of an edited rule.
+"""
+
+import dis
+import inspect
+import math
+import sys
+from dataclasses import dataclass, field
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from synnet.editing import unmarked
+
+# Compiled, these would round or draw differently from the Python that the objects run.
+_NUMPY_EXACT = "abs absolute fabs sign sqrt square floor ceil maximum minimum float64 pi e inf"
+_MATH_INEXACT = "fsum gamma hypot lgamma pow"
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Something that compiled code cannot use. That is only a problem if it tries."""
+
+    why: str
+
+
+@dataclass(frozen=True)
+class Function:
+    code: CodeType = field(repr=False)
+    text: str  # stands for `code` in the repr, without its file name and line numbers
+    globals: dict[str, Any]
+    closure: tuple[Any, ...]
+    defaults: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Namespace:
+    """The attributes of an object, a class or a module."""
+
+    name: str
+    members: dict[str, Any]
+
+
+class Freezer:
+    """Freezes the class `owner`, and whatever its methods use."""
+
+    def __init__(self, owner: type) -> None:
+        self.owner = owner
+        self.members: dict[str, Any] = {}
+        self.under_way: list[object] = []
+
+    def namespace(self, own: dict[str, Any]) -> Namespace:
+        """Freeze the class's attributes, under an instance's `own` ones."""
+        for name in dir(self.owner):
+            if not name.startswith("__"):
+                self.members[name] = self.value(name, inspect.getattr_static(self.owner, name))
+        for name, value in own.items():
+            is_method = callable(value)  # but one that would not be passed `self`
+            self.members[name] = _unusable(name, value) if is_method else self.value(name, value)
+        return Namespace(self.owner.__name__, self.members)
+
+    def value(self, name: str, value: Any, wanted: tuple[str, ...] = ()) -> Any:
+        """Freeze one value. Of a module or a class, take only the `wanted` attributes."""
+        if value is None or isinstance(value, bool | int | float | str):
+            return value.item() if isinstance(value, np.generic) else value
+        if type(value) is tuple:
+            return tuple(self.value(name, item) for item in value)
+        if value is np.float64 or isinstance(value, np.ufunc | BuiltinFunctionType):
+            return _library_function(name, value)
+        if any(value is other for other in self.under_way):
+            return Opaque(f"{name} refers to itself")
+        self.under_way.append(value)
+        try:
+            if isinstance(value, FunctionType):
+                return self.function(unmarked(value))
+            if isinstance(value, ModuleType | type):
+                return self.attributes(name, value, wanted)
+            return _unusable(name, value)
+        finally:
+            self.under_way.pop()
+
+    def attributes(self, name: str, source: ModuleType | type, wanted: tuple[str, ...]) -> Any:
+        found = {key: inspect.getattr_static(source, key, Opaque) for key in wanted}
+        members = {
+            key: _unusable(f"{name}.{key}", value)
+            if source is np and key not in _NUMPY_EXACT.split() and not isinstance(value, np.ufunc)
+            else self.value(f"{name}.{key}", value, wanted)
+            for key, value in found.items()
+            if value is not Opaque
+        }
+        return Namespace(name, members)
+
+    def function(self, function: FunctionType) -> Function | Opaque:
+        code = function.__code__
+        if "sum" in code.co_names and sys.version_info >= (3, 12):
+            return Opaque("Python's sum() rounds in a way of its own; add in a loop")
+        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        if "__class__" in cells:
+            code = self.without_super(code, cells["__class__"].cell_contents)
+        names = _names(code)
+        used = {name: function.__globals__[name] for name in names if name in function.__globals__}
+        return Function(
+            code,
+            _text(code),
+            {name: self.value(name, value, names) for name, value in used.items()},
+            tuple(
+                None if name == "__class__" else self.value(name, cell.cell_contents, names)
+                for name, cell in cells.items()
+            ),
+            self.value("a default", function.__defaults__ or ()),
+        )
+
+    def without_super(self, code: CodeType, after: type) -> CodeType:
+        """Turn each `super().method` into `self.alias`, since Numba has no super()."""
+        raw, names = bytearray(code.co_code), list(code.co_names)
+        steps, parents = list(dis.get_instructions(code)), self.owner.__mro__
+        for i, step in enumerate(steps):
+            if (step.opname, step.argval) != ("LOAD_GLOBAL", "super") or after not in parents:
+                continue
+            last = next(j for j in range(i, len(steps)) if steps[j].opname in _LOOK_UPS)
+            if any(between.opname == "LOAD_GLOBAL" for between in steps[i + 1 : last]):
+                continue  # super(Class, self) stays, and Numba refuses it
+            method = steps[last].argval
+            later = [vars(parent) for parent in parents[parents.index(after) + 1 :]]
+            alias = f"{method} after {parents.index(after)}"
+            inherited = next((members[method] for members in later if method in members), Opaque)
+            self.members[alias] = self.value(f"super().{method}", inherited)
+            names.append(alias)
+            start, stop = step.offset, steps[last + 1].offset
+            raw[start:stop] = _load_method(len(names) - 1, stop - start)
+        return code.replace(co_code=bytes(raw), co_names=tuple(names))
+
+
+_LOOK_UPS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
+
+
+def _load_method(name: int, size: int) -> bytes:
+    """Return this Python's bytecode for `self.<name>` before a call, padded to `size` bytes."""
+    model = (lambda self: self.method()).__code__
+    _, load_self, load_method, after, *_ = dis.get_instructions(model)
+    raw = bytearray(model.co_code[load_self.offset : after.offset])
+    raw[3] = name if load_method.opname == "LOAD_METHOD" else name << 1 | 1
+    return bytes(raw) + bytes([dis.opmap["NOP"], 0]) * ((size - len(raw)) // 2)
+
+
+def _library_function(name: str, function: Any) -> Any:
+    short = function.__name__
+    if function is getattr(math, short, None) and short not in _MATH_INEXACT.split():
+        return function
+    if function is getattr(np, short, None) and short in _NUMPY_EXACT.split():
+        return function
+    usable = isinstance(function, np.ufunc) and hasattr(math, short)
+    hint = f"; use math.{short}" if usable else ""
+    return Opaque(f"{name} would not give the same bits when compiled{hint}")
+
+
+def _unusable(name: str, value: object) -> Opaque:
+    return Opaque(f"{name} is a {type(value).__name__}, not a number or a plain function")
+
+
+def _names(code: CodeType) -> tuple[str, ...]:
+    inner = (name for c in code.co_consts if isinstance(c, CodeType) for name in _names(c))
+    return (*code.co_names, *inner)
+
+
+def _text(code: CodeType) -> str:
+    constants = [_text(c) if isinstance(c, CodeType) else c for c in code.co_consts]
+    arguments = code.co_varnames, code.co_argcount, code.co_kwonlyargcount
+    return repr((code.co_code, code.co_exceptiontable, constants, code.co_names, arguments))

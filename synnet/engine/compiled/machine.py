@@ -1,0 +1,55 @@
+"""The machine that runs the loops compiled, on a packed copy of the network."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from synnet.engine.compiled.pack import FLOAT_HEADER, Packed
+from synnet.engine.compiled.rule import Rule
+from synnet.engine.loop import Course
+from synnet.engine.machine import Machine
+from synnet.engine.plan import Floats, Plan
+from synnet.errors import NotCompilableError
+
+
+class CompiledMachine(Machine):
+    engine = "compiled"
+
+    def __init__(self, plan: Plan) -> None:
+        if not find_spec("numba"):
+            raise NotCompilableError("the compiled engine needs Numba, which is not installed")
+        from synnet.engine.compiled.kernels import compile_loops
+
+        super().__init__(plan)
+        rule = Rule(plan)
+        self.loops: dict[str, Any] = compile_loops(rule)
+        self.packed = Packed(plan, rule)
+
+    def checkpoint(self) -> Callable[[], None]:
+        floats, generator = self.packed.floats, self.plan.rng.bit_generator
+        numbers, state = floats.copy(), generator.state
+
+        def restore() -> None:
+            floats[:], generator.state = numbers, state
+
+        return restore
+
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.packed.floats[len(FLOAT_HEADER) :]).all())
+
+    def write_back(self) -> None:
+        self.packed.unpack()
+
+    def _train_rows(self, course: Course, start: int, stop: int, bar: float, means: Floats) -> int:
+        arrays = self.packed.floats, self.packed.ints
+        return int(self.loops["train_rows"](*arrays, *course, start, stop, bar, means))
+
+    def _predict_rows(self, X: Floats, Y: Floats, outputs: Floats, losses: Floats) -> None:
+        floats = self.packed.floats
+        before = floats[: self.packed.first_weight].copy()
+        try:
+            self.loops["predict_rows"](floats, self.packed.ints, X, Y, outputs, losses)
+        finally:
+            floats[: len(before)] = before

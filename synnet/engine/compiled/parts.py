@@ -1,0 +1,246 @@
+"""The handles that stand in for a plan, its neurons and synapses, its gates and its settings."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.errors import NumbaError, TypingError
+
+from synnet.engine.compiled.cursor import INT, Cursor
+from synnet.engine.compiled.freeze import Namespace
+from synnet.engine.compiled.handles import Attribute, Call, Handle, Items
+from synnet.engine.compiled.pack import LISTS
+from synnet.engine.compiled.rule import FIXED
+from synnet.engine.compiled.vectors import DOUBLE, Vector, floats, join
+
+
+def _stored(index: Callable[[Cursor], Any], width: int, writable: bool) -> Attribute:
+    def put(cursor: Cursor, value: Any) -> None:
+        cursor.store(index(cursor), width, value)
+
+    return Attribute(floats(width), lambda c: c.load(index(c), width), put if writable else None)
+
+
+def _flag(index: Callable[[Cursor], Any], writable: bool) -> Attribute:
+    def get(cursor: Cursor) -> Any:
+        return cursor.builder.fcmp_ordered("!=", cursor.load(index(cursor)), DOUBLE(0))
+
+    def put(cursor: Cursor, value: Any) -> None:
+        cursor.store(index(cursor), 1, cursor.builder.uitofp(value, DOUBLE))
+
+    return Attribute(types.boolean, get, put if writable else None)
+
+
+class Neurons(Handle):
+    """One neuron, or a group. Its detail is "own", "neighbour", or "shared" among lanes.
+
+    Lanes may write only to themselves. That is what makes acting at once the same as in turn.
+    """
+
+    def attribute(self, name: str) -> Attribute | None:
+        rule, width = self.rule, self.width
+        if name in rule.fields:
+            return self._field(name)
+        if name == "gate":
+            return self.to(OneOf(rule, width, "gates"), at=lambda c: c.record("gate"))
+        if name in ("synapses_in", "synapses_out") and self.detail == "own":
+            side = name.removeprefix("synapses_")
+            return self.to(
+                SynapseList(rule, width, side),
+                at=lambda c: c.record(f"{side}_at"),
+                other=lambda c: c.record(f"{side}_count"),
+            )
+        return self.member(rule.neuron, name)
+
+    def _field(self, name: str) -> Attribute | None:
+        def index(cursor: Cursor) -> Any:
+            return cursor.cell(self.rule.fields.index(name))
+
+        writable = self.detail != "shared" and (name not in FIXED or name == "target")
+        if name not in self.rule.flags:
+            return _stored(index, self.width, writable)
+        if self.width == 1 or name == "threshold_frozen":  # which a whole group shares
+            return _flag(index, writable)
+        if name == "dropped":
+            return Attribute(types.boolean, lambda c: c.builder.trunc(c.dropped, ir.IntType(1)))
+        return None
+
+
+class SynapseList(Items):
+    """The synapses of one neuron or group, on the side "in" or "out"."""
+
+    @property
+    def item(self) -> Handle:  # type: ignore[override]
+        return Synapses(self.rule, self.width, self.detail)
+
+    def nth(self, c: Cursor, n: Any) -> Any:
+        step = self.width if self.width > 1 else c.record("width")
+        if self.detail == "in":
+            return c.value(at=c.plus(c.record("weights"), n, step), other=c.int_at(c.plus(c.at, n)))
+        row = c.plus(c.at, n, c.plus(1, step))
+        lane = 0 if self.width > 1 else c.record("lane")
+        return c.value(at=c.plus(c.plus(row, 1), lane), other=c.int_at(row))
+
+
+class Synapses(Handle):
+    """One synapse for each lane. `at` is the weight's place ("in"), or where that is listed."""
+
+    def attribute(self, name: str) -> Attribute | None:
+        rule, width, incoming = self.rule, self.width, self.detail == "in"
+        if name == ("dest" if incoming else "source"):
+            return self.to(Neurons(rule, width, "own"))
+        if name in ("source", "dest"):
+            far = Neurons(rule, 1, "shared" if width > 1 else "neighbour")
+            return self.to(far, slot=lambda c: c.other)
+        if name not in (rows := ("weight", "prev_weight", "frozen")):
+            return None
+
+        def index(c: Cursor, lane: int = 0) -> Any:
+            place = c.at if incoming else c.int_at(c.plus(c.at, lane))
+            return c.plus(place, rows.index(name), c.header("synapses"))
+
+        if name == "frozen":
+            if width == 1:
+                return _flag(index, writable=False)
+            return Attribute(types.boolean, lambda c: cgutils.false_bit) if incoming else None
+        if incoming or width == 1:
+            return _stored(index, width, writable=True)
+        return Attribute(
+            Vector(width), lambda c: join(c.builder, [c.load(index(c, i)) for i in range(width)])
+        )
+
+
+class OneOf(Handle):
+    """Number `at` of the rule's "gates" or "losses"."""
+
+    def options(self) -> list["Known"]:
+        count = len(getattr(self.rule, self.detail))
+        return [Known(self.rule, 1, (self.detail, i)) for i in range(count)]
+
+    def attribute(self, name: str) -> Attribute | None:
+        return self.to(Switch(self, name))
+
+
+class Known(Handle):
+    """One particular gate or loss: the `self` of its methods."""
+
+    def attribute(self, name: str) -> Attribute | None:
+        family, number = self.detail
+        namespace: Namespace = getattr(self.rule, family)[number]
+        return self.member(namespace, name)
+
+
+class Switch(Call):
+    """A method of whichever gate or loss is meant: on whole vectors if it can, else by lane."""
+
+    owner: OneOf
+
+    def _methods(self) -> list[Any]:
+        found = [option.attribute(self.method) for option in self.owner.options()]
+        if not all(found):
+            raise TypingError(f"not every one of the {self.owner.detail} has {self.method!r}")
+        return [attribute.type for attribute in found if attribute]
+
+    def resolve(self, typing: Any, args: Any, kws: Any) -> Any:
+        for method in self._methods():
+            method.resolve(typing, [types.float64] * len(args), kws)
+        kind = next((arg for arg in args if isinstance(arg, Vector)), types.float64)
+        return kind(*[kind] * len(args))
+
+    def emit(self, cursor: Cursor, signature: Any, args: Any) -> Any:
+        builder, kind = cursor.builder, signature.return_type
+        result = cgutils.alloca_once(builder, cursor.context.get_value_type(kind))
+        done = builder.append_basic_block("done")
+        switch = builder.switch(cursor.at, done)
+        for number, method in enumerate(self._methods()):
+            switch.add_case(INT(number), case := builder.append_basic_block("case"))
+            builder.position_at_end(case)
+            try:
+                method.resolve(cursor.context.typing_context, signature.args, {})
+            except NumbaError:
+                builder.store(_by_lane(cursor, method, args), result)
+            else:
+                builder.store(_apply(cursor, method, kind, args), result)
+            builder.branch(done)
+        builder.position_at_end(done)
+        return builder.load(result)
+
+
+def _apply(cursor: Cursor, method: Call, kind: Any, args: Any) -> Any:
+    signature = method.resolve(cursor.context.typing_context, [kind] * len(args), {})
+    value = method.emit(cursor, signature, args)
+    return cursor.context.cast(cursor.builder, value, signature.return_type, kind)
+
+
+def _by_lane(cursor: Cursor, method: Call, args: Any) -> Any:
+    """Call a method on each lane that takes part. There is always at least one."""
+    builder = cursor.builder
+    buffers = [cgutils.alloca_once_value(builder, arg) for arg in args]
+    lanes = [builder.bitcast(buffer, DOUBLE.as_pointer()) for buffer in buffers]
+    left = cgutils.alloca_once_value(builder, cursor.mask)
+    body, done = builder.append_basic_block("lane"), builder.append_basic_block("lanes_done")
+    builder.branch(body)
+    builder.position_at_end(body)
+    mask = builder.load(left)
+    pointers = [builder.gep(each, [builder.cttz(mask, cgutils.true_bit)]) for each in lanes]
+    value = _apply(cursor, method, types.float64, [builder.load(each) for each in pointers])
+    builder.store(value, pointers[0])
+    builder.store(mask := builder.and_(mask, builder.sub(mask, INT(1))), left)
+    builder.cbranch(builder.icmp_unsigned("!=", mask, INT(0)), body, done)
+    builder.position_at_end(done)
+    return builder.load(buffers[0])
+
+
+class SettingsHandle(Handle):
+    def attribute(self, name: str) -> Attribute | None:
+        if name == "loss":
+            return self.to(OneOf(self.rule, 1, "losses"), at=lambda c: c.header("loss"))
+        if name in ("rate", "momentum", "weight_decay"):
+            return Attribute(types.float64, lambda c: c.header(name))
+        return None
+
+
+class Generator(Handle):
+    def attribute(self, name: str) -> Attribute | None:
+        return self.to(Random(self, name)) if name == "random" else None
+
+
+class Random(Call):
+    """Calls the network's own NumPy generator, through its C interface."""
+
+    def resolve(self, typing: Any, args: Any, kws: Any) -> Any:
+        return types.float64()
+
+    def emit(self, cursor: Cursor, signature: Any, args: Any) -> Any:
+        builder = cursor.builder
+        function, state = (
+            builder.bitcast(cursor.header(n), INT) for n in ("next_double", "rng_state")
+        )
+        kind = ir.FunctionType(DOUBLE, [INT]).as_pointer()
+        return builder.call(builder.inttoptr(function, kind), [state])
+
+
+class NeuronList(Items):
+    """Neurons, by a list of their slots."""
+
+    @property
+    def item(self) -> Handle:  # type: ignore[override]
+        return Neurons(self.rule, 1, "own")
+
+    def nth(self, c: Cursor, n: Any) -> Any:
+        return c.value(slot=c.int_at(c.plus(c.at, n)))
+
+
+class PlanHandle(Handle):
+    def attribute(self, name: str) -> Attribute | None:
+        rule = self.rule
+        if name in LISTS:
+            return self.to(
+                NeuronList(rule),
+                at=lambda c: c.header(f"{name}_at"),
+                other=lambda c: c.header(f"{name}_count"),
+            )
+        if name in ("settings", "rng"):
+            return self.to(SettingsHandle(rule) if name == "settings" else Generator(rule))
+        return self.member(rule.plan, name)

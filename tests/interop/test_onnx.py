@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from synnet import Network, Neuron, SynnetError
+from synnet.gates import GATES, Sigmoid
+from synnet.interop import to_onnx
+from tests.helpers import MAZUR_X, bits, dags, mazur, random_data
+
+onnx = pytest.importorskip("onnx")
+onnxruntime = pytest.importorskip("onnxruntime")
+
+
+def start(net):
+    content = to_onnx(net)
+    onnx.checker.check_model(content, full_check=True)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+
+
+def run(net, X):
+    return start(net).run(["output"], {"input": np.array(X, float)})[0]
+
+
+def test_gives_the_outputs_of_mazurs_example():
+    np.testing.assert_allclose(run(mazur(), [MAZUR_X]), [[0.75136507, 0.772928465]], atol=1e-8)
+
+
+@given(dags(gates=list(GATES)))
+def test_any_graph_agrees_with_predict(net):
+    X, _ = random_data(net, rows=20)
+    before = bits(net)
+    np.testing.assert_allclose(run(net, 3 * X), net.predict(3 * X), rtol=0, atol=1e-12)
+    assert bits(net) == before
+
+
+@pytest.mark.parametrize("gate", GATES)
+def test_each_gate_agrees_at_zero_and_far_out(gate):
+    net = Network([1, 1], gate=gate)
+    net["i0", "o0"].weight, net["o0"].threshold = 1, 0
+    X = [[-1e6], [-1000], [-30], [-1e-9], [0], [1e-9], [30], [1000], [1e6]]
+    np.testing.assert_allclose(run(net, X), net.predict(X), rtol=0, atol=1e-12)
+
+
+def test_a_full_layer_is_one_product_and_one_gate():
+    model = onnx.load_from_string(to_onnx(Network([20, 30, 5], gate="tanh", output_gate="linear")))
+    assert [node.op_type for node in model.graph.node] == ["Gemm", "Tanh", "Gemm", "Identity"]
+
+
+def test_a_wide_sparse_layer_stays_small():
+    net, width = Network(seed=0), 400
+    for i in range(width):
+        net.add_neuron(f"x{i}", "input")
+        net.add_neuron(f"y{i}", "output")
+    net.connect_all([(f"x{i}", f"y{i * 7 % width}", None) for i in range(width)])
+    X, _ = random_data(net)
+    assert len(to_onnx(net)) < width * width  # a full matrix takes eight times this
+    np.testing.assert_allclose(run(net, X), net.predict(X), atol=1e-12)
+
+
+def test_names_the_columns_of_both_ends():
+    net = Network([2, 1], inputs=["größe", "output"], outputs=["input"])
+    names = start(net).get_modelmeta().custom_metadata_map
+    assert json.loads(names["inputs"]) == ["größe", "output"]
+    assert json.loads(names["outputs"]) == ["input"]
+
+
+def test_refuses_a_custom_gate_even_under_a_stock_name():
+    class Steep(Sigmoid):
+        name = "sigmoid"
+
+        def calculate(self, a):
+            return super().calculate(5 * a)
+
+    with pytest.raises(SynnetError, match="custom gate Steep of neuron h1_0"):
+        to_onnx(Network([1, 1, 1], gate=Steep))
+
+
+def test_refuses_a_neuron_that_fires_its_own_way():
+    class Loud(Neuron):
+        def calculate_output(self):
+            super().calculate_output()
+            self.output *= 2
+
+    with pytest.raises(SynnetError, match="Loud has its own calculate_output"):
+        to_onnx(Network([1, 1], neuron_type=Loud))
+
+
+def test_takes_a_neuron_that_only_trains_its_own_way():
+    class Idle(Neuron):
+        def update_weights(self, settings):
+            pass
+
+    assert run(mazur(neuron_type=Idle), [MAZUR_X])[0, 0] == pytest.approx(0.75136507)
+
+
+def test_refuses_an_unfinished_network():
+    with pytest.raises(SynnetError, match="no input"):
+        to_onnx(Network())

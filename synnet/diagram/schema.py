@@ -1,0 +1,99 @@
+"""A scene is plain data that `json.dumps` accepts: a `Layout`, and a `Look` to dress it in.
+
+Lengths are in points, from the top left corner, with y downward. Colours are "#rrggbb". The lists
+of neurons and synapses are in the same order in both halves, and each entry bears its names.
+"""
+
+from typing import TypedDict
+
+
+class Label(TypedDict):
+    """One line of text, centred on `y`."""
+
+    kind: str  # title, subtitle, fold, name, gate, or a place that the look fills: value, threshold
+    text: str
+    x: float
+    y: float
+    size: float
+    anchor: str  # start, middle or end, as in SVG
+    inside: bool  # of its neuron
+
+
+class NeuronPlace(TypedDict):
+    name: str
+    role: str
+    x: float
+    y: float
+    labels: list[Label]
+
+
+class SynapsePlace(TypedDict):
+    source: str
+    dest: str
+    path: list[list[float]]  # x, y of the start, then of three points for each cubic Bézier
+    # Where its number fits, as x, y and clockwise degrees: among "all" the others, or when only
+    # the synapses "in" to its dest or "out" of its source are numbered. No key, no room.
+    spots: dict[str, list[float]]
+    arrow: list[float]  # x, y and the forward heading, for an arrowhead
+
+
+class Layout(TypedDict):
+    """The costly half. It holds until the wiring, a gate or a dropout changes."""
+
+    width: float
+    height: float
+    radius: float  # of a neuron
+    neurons: list[NeuronPlace]
+    synapses: list[SynapsePlace]
+    labels: list[Label]  # column headings, and the counts at ellipses
+    dots: list[list[float]]  # of the ellipses
+    title: str
+    note: str  # what is left out
+
+
+class NeuronLook(TypedDict):
+    name: str
+    value: str
+    threshold: str
+    fill: str
+    ink: str  # for text on the fill
+    outline: str
+    frozen: bool  # its threshold
+    dropped: bool
+    acting: bool
+
+
+class Stroke(TypedDict):
+    color: str
+    width: float
+    dash: list[float]  # lengths on and off; none for a solid line
+
+
+class SynapseLook(Stroke):
+    source: str
+    dest: str
+    value: str
+    spot: str  # the key of the spot for that value, or "" to leave it out
+    flow: int  # 1 while a signal runs forward along it, -1 for an error running back, else 0
+    rank: float  # draw from the lowest up
+
+
+class Scale(TypedDict):
+    title: str
+    limit: float  # the scale runs from -limit to limit
+
+
+class Look(TypedDict):
+    """The cheap half: colours and numbers, as of now."""
+
+    theme: str  # a key of palette.THEMES
+    neurons: list[NeuronLook]
+    synapses: list[SynapseLook]
+    synapse_scale: Scale
+    neuron_scale: Scale | None  # none while the neurons have no numbers
+    caption: str
+
+
+class Scene(TypedDict):
+    layout: Layout
+    look: Look

@@ -1,0 +1,24 @@
+"""`synnet predict`: a saved model's answer for each row of a table, as CSV."""
+
+import argparse
+import sys
+
+from synnet.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file from synnet train --out")
+    parser.add_argument("data", metavar="DATA", help=options.DATA_HELP)
+    options.add_reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from synnet.data import Model, read_table
+    from synnet.data.setups import READING_OPTIONS
+    from synnet.data.writing import as_csv
+
+    model = Model.load(args.model)
+    names = [column.name for column in model.encoding.inputs]
+    table = read_table(args.data, expected=names, **options.given(args, *READING_OPTIONS))
+    answers = model.predict(table, lambda note: print(f"synnet: {note}", file=sys.stderr))
+    sys.stdout.buffer.write(as_csv(answers).encode())  # UTF-8, whatever the locale

@@ -1,0 +1,70 @@
+"""`synnet train`: learn a table, and say what was understood and how well it went."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from synnet.cli import options
+from synnet.errors import InvalidValueError, whole
+from synnet.files import check_writable
+
+POOR = 0.1  # a model that removes less of the baseline's error than this has not learned
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="MODEL", help="save the model, as JSON")
+    parser.add_argument("--diagram", metavar="FILE", help="draw it; the suffix picks the format")
+    parser.add_argument("--epochs", type=int, metavar="N", help="passes through the rows")
+    options.add_data_arguments(parser)
+    options.add_network_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from synnet.data import recipe, report
+
+    _check_outputs(args)
+    setup = options.prepare(args, small=False)
+    model, data = setup.model, setup.data
+    epochs = recipe.default_epochs(len(setup.X)) if args.epochs is None else args.epochs
+    print(report.describe_data(data))
+    print(report.describe_network(setup.net, whole("epochs", epochs)), end="\n\n", flush=True)
+    status = 0
+    try:
+        model.fit(data, epochs)
+    except KeyboardInterrupt:
+        print("synnet: interrupted; keeping what was learned so far", file=sys.stderr)
+        status = 130
+    if args.out:
+        from synnet.storage import save
+
+        save(model.net, args.out)
+    for score in model.scores or model.score(data):
+        print(str(score)[0].upper() + str(score)[1:])
+    if epochs and not status and min(s.skill for s in model.score(data, training=True)) < POOR:
+        from synnet.stepping import diagnose
+
+        print(f"\nThe network has learned little.\n{diagnose(setup.net, setup.X, setup.Y)}\n")
+    if args.out:
+        print(f"Saved the model in {args.out}")
+    if args.diagram:
+        from synnet.export import export
+
+        export(model.net, args.diagram)
+        print(f"Drew the network in {args.diagram}")
+    return status
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Refuse a bad path now, not after the training."""
+    if args.out:
+        check_writable(args.out)
+    if args.diagram:
+        from synnet.export import check_path
+
+        check_path(args.diagram)
+    table = args.table or args.data
+    for path in filter(None, (args.out, args.diagram)):
+        if Path(path).exists() and Path(table).exists() and Path(path).samefile(table):
+            raise InvalidValueError(f"{path} is what is being read; write to another file")
+    if args.out and args.diagram and Path(args.out).resolve() == Path(args.diagram).resolve():
+        raise InvalidValueError("--out and --diagram name the same file")

@@ -1,0 +1,166 @@
+"""Read the cells of one column as numbers, dates or labels, or name the cell that will not do."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from synnet.data import spelling
+from synnet.data.reading import Table
+from synnet.engine.plan import Floats
+from synnet.errors import InvalidValueError
+
+Mask = NDArray[np.bool_]
+FEW = 12  # a column with no more values than this can be a list of classes
+
+
+class Cells:
+    """One column. Text is read once for each different spelling, not once for each row."""
+
+    def __init__(self, table: Table, name: str) -> None:
+        self.table, self.name, self.series = table, name, table.frame[name]
+        self.numeric = self.series.dtype.kind in "iuf"
+        self.timed = self.series.dtype.kind == "M"
+
+    @cached_property
+    def _spellings(self) -> tuple[NDArray[np.intp], list[str]]:
+        """Each row's place in a list of texts. Gaps are the empty text."""
+        series = self.series.map(str, "ignore") if self.series.dtype == object else self.series
+        codes, found = pd.factorize(series)
+        texts = [spelling.tidy(cell) for cell in found.tolist()] + [""]
+        if self.numeric:
+            texts = [text.removesuffix(".0") for text in texts]
+        return codes % len(texts), ["" if spelling.is_gap(text) else text for text in texts]
+
+    def _rows(self, flags: object) -> Mask:
+        return np.asarray(flags, dtype=bool)[self._spellings[0]]
+
+    @cached_property
+    def _filled(self) -> Mask:
+        return self._rows([text and text not in spelling.DASHES for text in self._spellings[1]])
+
+    @cached_property
+    def _amounts(self) -> tuple[Floats, Floats, str]:
+        """Each row's number with a decimal point and with a decimal comma, and the usual unit."""
+        codes, texts = self._spellings
+        point, comma, units = (np.array(a) for a in zip(*map(spelling.amount, texts), strict=True))
+        found = Counter(units[codes][~np.isnan(np.fmax(point, comma))[codes]].tolist())
+        unit = max(found, key=found.__getitem__, default="")
+        other = (units != unit) & (units != "")
+        point[other] = comma[other] = np.nan
+        return point[codes], comma[codes], unit
+
+    @property
+    def unit(self) -> str:
+        return "" if self.numeric else self._amounts[2]
+
+    def kind(self) -> str:
+        """Return "number", "date" or "category", by what most of the cells hold."""
+        if self.numeric or self.timed:
+            return "number" if self.numeric else "date"
+        codes, texts = self._spellings
+        filled = self._filled.sum()
+        if self._rows([spelling.is_date(text) for text in texts]).sum() > filled / 2:
+            return "date"
+        words = self._filled & np.isnan(np.fmax(*self._amounts[:2]))
+        count, different = words.sum(), len(np.unique(codes[words]))
+        if len(texts) <= FEW + 1 and count >= max(3 * different, filled / 20, 1):
+            return "category"  # such as 1, 2, 3+
+        strays = count <= filled / 10 or different <= 3
+        return (
+            "number"
+            if strays
+            and filled - count > max(different - 1, 0)
+            and (count <= filled / 2 or len(texts) > FEW + 1)
+            else "category"
+        )
+
+    def numbers(self) -> Floats:
+        """Return the numbers, with NaN for each gap."""
+        if self.numeric:
+            values: Floats = self.series.to_numpy(np.float64, na_value=np.nan)
+        else:
+            point, comma, _ = self._amounts
+            lead = np.isnan(comma).sum() - np.isnan(point).sum()
+            mark = "." if lead > 0 else "," if lead < 0 else self.table.decimal
+            values = comma if mark == "," else point
+            if mark is None and (unclear := abs(point - comma) > 0).any():
+                row = unclear.argmax()
+                self.refuse(
+                    unclear,
+                    f"could be {min(point[row], comma[row]):g} or {max(point[row], comma[row]):g}. "
+                    "Name the decimal mark with --decimal . or --decimal ,",
+                )
+            if (words := self._filled & np.isnan(values)).any():
+                unit = f" in {self.unit}" if self.unit else ""
+                self.refuse(words, f"is not a number{unit}. Correct it, or leave the cell empty")
+        if (huge := abs(values) > spelling.LARGEST).any():
+            self.refuse(huge, "is too large. Correct it, or leave the cell empty")
+        return values
+
+    def days(self) -> Floats:
+        """Return the dates as days since 1970, with NaN for each gap."""
+        if self.timed:
+            return _days(self.series)
+        codes, spellings = self._spellings
+        texts = pd.Series([text if spelling.is_date(text) else "" for text in spellings], dtype=str)
+        texts = self._year_first(texts).str.replace(r"^(?=\d\d?:)", "1970-01-01 ", regex=True)
+        days = _days(texts, "ISO8601")
+        days[np.isnan(days)] = _days(texts[np.isnan(days)], "mixed")  # slow, so only for the rest
+        if (words := self._filled & np.isnan(days[codes])).any():
+            self.refuse(words, "is not a date. Write it like 2024-01-31, or leave the cell empty")
+        return days[codes]
+
+    def _year_first(self, texts: "pd.Series[str]") -> "pd.Series[str]":
+        """Rewrite 31/01/2024 and 1/31/2024. pandas would guess the order anew for each cell."""
+        pattern = re.compile(rf"^{spelling.YEAR_LAST}\b")
+        found = [pattern.match(text) for text in texts]
+        dates = [(int(m[1]), int(m[3]), m[2]) for m in found if m]
+        order = self.table.dates
+        if order is None and any(a > 12 or (mark == "." and b <= 12) for a, b, mark in dates):
+            order = "dmy"
+        elif order is None and any(b > 12 for _, b, _ in dates):
+            order = "mdy"
+        elif order is None and any(a != b for a, b, _ in dates):
+            self.refuse(
+                self._rows([m and int(m[1]) != int(m[3]) for m in found]),
+                "could have the day or the month first. Say which with --dates dmy or --dates mdy",
+            )
+
+        def rewrite(m: re.Match[str]) -> str:
+            day, month = (m[1], m[3]) if order == "dmy" else (m[3], m[1])
+            century = "" if len(m[4]) == 4 else "20" if m[4] < "69" else "19"
+            return f"{century}{m[4]}-{month:0>2}-{day:0>2}" if int(month) <= 12 else "no date"
+
+        return texts.str.replace(pattern, rewrite, regex=True)
+
+    def labels(self) -> pd.Categorical:
+        """Return the labels, each in its commonest spelling."""
+        codes, texts = self._spellings
+        counts = np.bincount(codes, minlength=len(texts))
+        spelled: dict[str, str] = {}
+        for _, text in sorted(zip(-counts, texts, strict=True)):
+            if text:
+                spelled.setdefault(spelling.key(text), text)
+        keys = sorted(spelled, key=lambda k: (len(k) if k.isdecimal() else np.inf, k))
+        place = {key: i for i, key in enumerate(keys)}
+        places = np.array([place.get(spelling.key(text), -1) for text in texts])
+        return pd.Categorical.from_codes(places[codes], pd.Index([spelled[key] for key in keys]))
+
+    def refuse(self, rows: Mask, problem: str) -> NoReturn:
+        first, others = int(rows.argmax()), rows.sum() - 1
+        more = f" ({others:,} more in this column)" if others else ""
+        raise InvalidValueError(
+            f"{self.table.name}, row {self.series.index[first]}, column {self.name!r}: "
+            f"{spelling.tidy(self.series.iloc[first])[:60]!r} {problem}{more}"
+        )
+
+
+def _days(dates: "pd.Series[str]", format: str | None = None) -> Floats:
+    times = pd.to_datetime(dates, format=format, errors="coerce", utc=True).dt.tz_localize(None)
+    since = times.to_numpy().astype("datetime64[ms]") - np.datetime64("1970-01-01")
+    return np.array(since / np.timedelta64(1, "D"))

@@ -1,0 +1,182 @@
+"""How one column becomes the numbers of a few neurons, and back. The fields are the file format."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from synnet.data.cells import Cells, Mask
+from synnet.data.spelling import LARGEST, key
+from synnet.engine.plan import Floats
+
+GAP_SHARE = 0.05  # a column with more gaps than this gets an input that marks them
+MAX_LABELS = 100  # of an input column; rarer labels count as unknown
+SLACK = 0.1  # how far past the training range, as a share of it, a value may lie unremarked
+CYCLES = {"year": 365.2425, "week": 7.0, "day": 1.0}  # in days
+
+
+@dataclass(frozen=True)
+class Number:
+    """One neuron, which holds (value - centre) / scale."""
+
+    kind: ClassVar[str] = "number"
+
+    name: str
+    centre: float = 0.0
+    scale: float = 1.0
+    fill: float = 0.0  # stands in for a gap
+    low: float = -LARGEST  # the range of the training rows
+    high: float = LARGEST
+    unit: str = ""
+    marks_gaps: bool = False
+
+    @classmethod
+    def learn(cls, name: str, values: Floats, unit: str = "") -> Self:
+        known = values[~np.isnan(values)]
+        low, high, mean = float(known.min()), float(known.max()), float(known.mean())
+        centre, scale = mean, float(known.std())
+        if low == high or scale < 1 / LARGEST:
+            scale = 1.0
+        elif (low, high) == (0, 1) and not (known % 1).any():
+            centre, scale = 0.0, 1.0  # truth tables keep their 0 and 1
+        return cls(name, centre, scale, mean, low, high, unit, _has_gaps(len(known), values))
+
+    def neurons(self) -> list[str]:
+        return [self.name]
+
+    def read(self, cells: Cells) -> Floats:
+        values = cells.numbers()
+        if self.unit and cells.unit and cells.unit != self.unit:
+            cells.refuse(~np.isnan(values), f"is not in {self.unit}, as the training rows were")
+        return values
+
+    def encode(self, values: Floats) -> Floats:
+        return ((np.where(np.isnan(values), self.fill, values) - self.centre) / self.scale)[:, None]
+
+    def decode(self, outputs: Floats) -> Floats:
+        return outputs[:, 0] * self.scale + self.centre
+
+    def strangers(self, values: Floats) -> tuple[Mask, str]:
+        """Return the rows that are unlike any training row, and the words for that."""
+        slack = SLACK * (self.high - self.low)
+        rows = (values < self.low - slack) | (values > self.high + slack)
+        return rows, f"lies outside the range that was learned ({self.span()})"
+
+    def span(self) -> str:
+        return f"{self.low:.6g} to {self.high:.6g} {self.unit}".strip()
+
+    def within_0_and_1(self) -> Self:
+        """Return this column scaled for an output gate that has bounds."""
+        return replace(self, centre=self.low, scale=max(self.high - self.low, self.scale))
+
+
+@dataclass(frozen=True)
+class Date(Number):
+    """A number of days since 1970, and a sine and a cosine for its place in each cycle."""
+
+    kind: ClassVar[str] = "date"
+
+    cycles: list[str] = field(default_factory=list)
+
+    @classmethod
+    def learn(cls, name: str, values: Floats, unit: str = "") -> Self:
+        column = super().learn(name, values)
+        days = np.unique(values[~np.isnan(values)])
+        # A cycle can be learned from dates that go round it, and that fall more often than it.
+        cycles = [
+            cycle
+            for cycle, length in CYCLES.items()
+            if len(days) >= 24
+            and np.ptp(days) > 1.5 * length
+            and np.median(np.diff(days)) < length / 3
+        ]
+        return replace(column, cycles=cycles)
+
+    def neurons(self) -> list[str]:
+        waves = [f"{self.name} {cycle} {wave}" for cycle in self.cycles for wave in ("sin", "cos")]
+        return [self.name, *waves]
+
+    def read(self, cells: Cells) -> Floats:
+        return cells.days()
+
+    def encode(self, values: Floats) -> Floats:
+        angles = [math.tau * values / CYCLES[cycle] for cycle in self.cycles]
+        waves = [np.nan_to_num(wave(angle)) for angle in angles for wave in (np.sin, np.cos)]
+        return np.column_stack([super().encode(values), *waves])
+
+    def span(self) -> str:
+        days = np.clip([self.low, self.high], -1e7, 1e7) // 1
+        return " to ".join(str(np.datetime64(int(day), "D")) for day in days)
+
+
+@dataclass(frozen=True)
+class Category:
+    """A neuron for each label, which holds 1 or 0. Two labels share the neuron of the second."""
+
+    kind: ClassVar[str] = "category"
+
+    name: str
+    labels: list[str]
+    shares: list[float]  # of the training rows; they stand in for a gap or an unknown label
+    marks_gaps: bool = False
+
+    @classmethod
+    def learn(cls, name: str, values: pd.Categorical, every_label: bool = False) -> Self:
+        counts = np.bincount(values.codes[values.codes >= 0], minlength=len(values.categories))
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:MAX_LABELS])
+        kept = np.arange(len(counts)) if every_label else commonest[counts[commonest] > 0]
+        labels, shares = values.categories[kept].tolist(), (counts[kept] / counts.sum()).tolist()
+        return cls(name, labels, shares, _has_gaps(counts.sum(), values))
+
+    @property
+    def _first(self) -> int:
+        """The first label to have a neuron."""
+        return int(len(self.labels) == 2)
+
+    def neurons(self, bare: bool = False) -> list[str]:
+        if [key(label) for label in self.labels] in (["0", "1"], ["false", "true"], ["no", "yes"]):
+            return [self.name]
+        bare = bare and not self._first and all(label[0].isalpha() for label in self.labels)
+        return [label if bare else f"{self.name}={label}" for label in self.labels[self._first :]]
+
+    def read(self, cells: Cells) -> pd.Categorical:
+        return cells.labels()
+
+    def places(self, values: pd.Categorical) -> Any:
+        """Return each row's place in `labels`, or -1 for a gap or an unknown label."""
+        place = {key(label): i for i, label in enumerate(self.labels)}
+        return np.array([*(place.get(key(own), -1) for own in values.categories), -1])[values.codes]
+
+    def encode(self, values: pd.Categorical) -> Floats:
+        places = self.places(values)
+        rows = (places[:, None] == np.arange(self._first, len(self.labels))).astype(np.float64)
+        rows[places < 0] = self.shares[self._first :]
+        return rows  # type: ignore[no-any-return]
+
+    def decode(self, outputs: Floats) -> Floats:
+        """Return a probability for each label."""
+        odds = np.column_stack([1 - outputs, outputs]) if self._first else outputs
+        odds = np.maximum(odds, 1e-300)
+        return odds / odds.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+    def strangers(self, values: pd.Categorical) -> tuple[Mask, str]:
+        rows = (self.places(values) < 0) & (values.codes >= 0)
+        example = values[int(rows.argmax())]
+        return rows, f"holds a new category ({example!r:.40}), which counts as a gap,"
+
+    def span(self) -> str:
+        return ", ".join(self.labels[:6]) + (
+            f", ... ({len(self.labels)} in all)" if self.labels[6:] else ""
+        )
+
+
+Column: TypeAlias = Number | Category
+KINDS: dict[str, type[Column]] = {column.kind: column for column in (Number, Date, Category)}
+
+
+def _has_gaps(known: int, values: Any) -> bool:
+    return bool(known < (1 - GAP_SHARE) * len(values))

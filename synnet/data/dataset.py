@@ -1,0 +1,219 @@
+"""Understand a table: its targets, the columns worth learning from, and the rows to hold out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synnet.data.cells import FEW, Cells, Mask
+from synnet.data.columns import Category, Column, Date, Number
+from synnet.data.encoding import Encoding, Values, rows_named
+from synnet.data.reading import Source, Table, read_table
+from synnet.engine.plan import Floats
+from synnet.errors import InvalidValueError, choice, number, whole
+
+HOLDOUT = 0.2
+TINY = 20  # a table with fewer rows than this needs them all for learning
+MAX_CLASSES = 1000
+TASKS = {"classification": "category", "regression": "number"}
+ID_NAME = re.compile(
+    r"(?i:(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|row([ _.]?(id|no|num|number|names))?|unnamed: 0)"
+    r"|.*[a-z](Id|ID)|#"
+)
+SERIAL_NAME = re.compile(r"index|idx|key|(.*[ _.-])?(no|nr|number|code)\.?", re.IGNORECASE)
+
+Names = str | Sequence[str] | None
+
+
+class Dataset:
+    """A table read, split and encoded once, to train any number of models on.
+
+    `X` and `Y` are the training rows, and `held_X` the held-out ones. `target` is the last column
+    unless named; `inputs` and `ignore` overrule the choice of the others. Given the `encoding` of
+    an earlier model, the table is read as that model's table was.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        target: Names = None,
+        *,
+        task: str | None = None,
+        inputs: Names = None,
+        ignore: Names = None,
+        holdout: float | None = None,
+        seed: int = 0,
+        encoding: Encoding | None = None,
+    ) -> None:
+        table = read_table(source, expected=encoding.header if encoding else ())
+        self.name, self.notes = table.name, list(table.notes)
+        self.left_out: dict[str, str] = {}  # the reason for each column that is not learned from
+        if encoding is None:
+            targets = _find(table, target) or [table.frame.columns[-1]]
+            answers = [_read_target(Cells(table, name), task) for name in targets]
+            usable = self._with_answers(table, answers)
+            if holdout is None:
+                holdout = HOLDOUT if usable.sum() >= TINY else 0.0
+            holdout, seed = number("holdout", holdout, 0, below=1), whole("seed", seed)
+            train, held = _split(answers[0], usable, holdout, seed)
+            columns, values = self._choose_inputs(table, targets, inputs, ignore, train)
+            learned = [
+                replace(_learn(Cells(table, name), cells[train], True), marks_gaps=False)
+                for name, cells in zip(targets, answers, strict=True)
+            ]
+            built_in = table.name if table.built_in else ""
+            encoding = Encoding(columns, learned, [*table.frame.columns], built_in, holdout, seed)
+        else:
+            values = encoding.read(table, encoding.inputs + encoding.targets, self.notes.append)
+            values, answers = values[: len(encoding.inputs)], values[len(encoding.inputs) :]
+            _refuse_new_classes(table, encoding, answers)
+            usable = self._with_answers(table, answers)
+            share = encoding.holdout if holdout is None else number("holdout", holdout, 0, below=1)
+            train, held = _split(answers[0], usable, share, encoding.seed)
+        self.encoding = encoding
+        self.X = encoding.encode_inputs([cells[train] for cells in values])
+        self.held_X = encoding.encode_inputs([cells[held] for cells in values])
+        self.answers: Values = [cells[train] for cells in answers]  # in the table's own terms
+        self.held_answers: Values = [cells[held] for cells in answers]
+        self.Y = encoding.encode_targets(self.answers)
+        self.gaps = {
+            column.name: int(pd.isna(cells)[usable].sum())
+            for column, cells in zip(encoding.inputs, values, strict=True)
+        }
+
+    def _with_answers(self, table: Table, answers: Values) -> Mask:
+        lacking: Mask = np.any([pd.isna(cells) for cells in answers], axis=0)
+        if lacking.all():
+            raise InvalidValueError(f"no row of {table.name} has a value for the target")
+        if lacking.any():
+            self.notes.append(f"left out {rows_named(table.frame.index, lacking)} with no target")
+        return ~lacking
+
+    def _choose_inputs(
+        self, table: Table, targets: list[str], inputs: Names, ignore: Names, train: Mask
+    ) -> tuple[list[Column], Values]:
+        chosen, ignored = _find(table, inputs), _find(table, ignore)
+        if both := [name for name in targets if name in chosen + ignored]:
+            raise InvalidValueError(f"{both[0]!r} is the target; name another with --target")
+        names = [name for name in table.frame.columns if name not in targets]
+        columns, values = [], []
+        for name in names:
+            if name in ignored or (chosen and name not in chosen):
+                self.left_out[name] = "as asked"
+            elif not chosen and ID_NAME.fullmatch(name):
+                self.left_out[name] = "an ID"
+            else:
+                cells = Cells(table, name)
+                kind = cells.kind()
+                found = {"number": cells.numbers, "date": cells.days}.get(kind, cells.labels)()
+                if reason := _useless(name, found, train, spare=not chosen and len(names) > 1):
+                    self.left_out[name] = reason
+                else:
+                    columns.append(_learn(cells, found[train], dated=kind == "date"))
+                    values.append(found)
+        if not columns:
+            reasons = "".join(
+                f"; {name!r} is left out ({why})" for name, why in self.left_out.items()
+            )
+            raise InvalidValueError(
+                f"{table.name} has no column to learn {targets[0]!r:.60} from{reasons[:300]}"
+            )
+        return columns, values
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.name}, {len(self.X):,} rows to learn, {len(self.held_X):,} held out)"
+
+
+def arrays(source: Source, target: Names = None) -> tuple[Floats, Floats]:
+    """Return all the rows of a table as X and Y, scaled and ready for `Network.fit`.
+
+    >>> X, Y = arrays("iris")
+    >>> X.shape, Y.shape
+    ((150, 4), (150, 3))
+    """
+    data = Dataset(source, target, holdout=0)
+    return data.X, data.Y
+
+
+def _find(table: Table, names: Names) -> list[str]:
+    """Return the columns that `names` mean: one name, a list, or names joined by commas."""
+    if names is None:
+        return []
+    found = []
+    for name in map(str, names if np.iterable(names) and not isinstance(names, str) else [names]):
+        found += [name] if table.find(name) else name.split(",")
+    return list(dict.fromkeys(map(table.column, found)))
+
+
+def _read_target(cells: Cells, task: str | None) -> Any:
+    kind = cells.kind() if task is None else choice("task", task, TASKS)
+    where, remedy = f"the target {cells.name!r}", "name another column with --target"
+    if kind == "date":
+        raise InvalidValueError(f"{where} holds dates, which cannot be predicted; {remedy}")
+    values = cells.numbers() if kind == "number" else cells.labels()
+    known = values[~pd.isna(values)]
+    different = len(pd.unique(known))
+    if different < 2:
+        held = "the same value in every row" if different else "no values"
+        raise InvalidValueError(f"{where} has {held}, so there is nothing to learn; {remedy}")
+    if isinstance(known, np.ndarray):
+        few = different == 2 or different <= min(FEW, len(known) / 4)
+        if task or not few or (known % 1).any() or cells.unit:
+            return values
+        return cells.labels()
+    if different > MAX_CLASSES or (task is None and different > max(FEW, len(known) / 2)):
+        raise InvalidValueError(
+            f"{where} has {different:,} different labels in {len(known):,} rows, "
+            f"too many to be classes; {remedy}"
+        )
+    return values
+
+
+def _useless(name: str, values: Any, train: Mask, spare: bool) -> str:
+    """Say why an input teaches nothing, if so. Only a `spare` one may be taken for an ID."""
+    known = values[train & ~pd.isna(values)]
+    if len(known) == 0:
+        return "empty"
+    if len(known) == train.sum() and (known == known[0]).all():
+        return "always the same"
+    if spare and isinstance(values, pd.Categorical):
+        different, filled = len(values.categories), (values.codes >= 0).sum()
+        if different > max(FEW, filled / 2) or different == len(values) >= 8:
+            return "names or free text"
+    elif spare and len(values) >= 5 and not (values % 1).any():
+        steps = np.diff(np.sort(values))
+        if values.min() in (0, 1) and (steps == 1).all():
+            return "row numbers"
+        if SERIAL_NAME.fullmatch(name) and np.mean(steps > 0) > 0.9:
+            return "an ID"
+    return ""
+
+
+def _learn(cells: Cells, values: Any, target: bool = False, dated: bool = False) -> Column:
+    if isinstance(values, pd.Categorical):
+        return Category.learn(cells.name, values, every_label=target)
+    return Date.learn(cells.name, values) if dated else Number.learn(cells.name, values, cells.unit)
+
+
+def _refuse_new_classes(table: Table, encoding: Encoding, answers: Values) -> None:
+    for column, cells in zip(encoding.targets, answers, strict=True):
+        if isinstance(column, Category) and (new := column.strangers(cells)[0]).any():
+            raise InvalidValueError(
+                f"{table.name}, row {table.frame.index[new][0]}: the model has no class "
+                f"{cells[new][0]!r}; it knows {column.span()}"
+            )
+
+
+def _split(answers: Any, usable: Mask, holdout: float, seed: int) -> tuple[Mask, Mask]:
+    """Return the rows to train on and to hold out. Each class gives up the same share."""
+    rows = np.flatnonzero(usable)
+    rows = rows[np.argsort(np.random.Generator(np.random.PCG64(seed)).random(len(rows)))]
+    groups = answers.codes[rows] if isinstance(answers, pd.Categorical) else np.zeros(len(rows))
+    held = np.zeros(len(usable), dtype=bool)
+    for group in np.unique(groups):
+        members = rows[groups == group]
+        held[members[: min(round(holdout * len(members)), len(members) - 1)]] = True
+    return usable & ~held, held

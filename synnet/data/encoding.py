@@ -1,0 +1,180 @@
+"""All the columns of a model: from a table to a network's rows, and to and from the model file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from synnet.data.cells import Cells, Mask
+from synnet.data.columns import CYCLES, KINDS, Category, Column, Date, Number
+from synnet.data.reading import Table, listed, unique
+from synnet.data.spelling import LARGEST, key
+from synnet.engine.plan import Floats
+from synnet.errors import InvalidValueError, choice, number, whole
+from synnet.network import Network
+
+VERSION = 1
+MAX_NUMBERS = 200_000_000  # in the encoded rows: 1.6 GB
+
+Values = list[Any]  # the cells of each column, as its `read` gives them
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The fields are those of `net.metadata["table"]`; docs/your-data.md describes them."""
+
+    inputs: list[Column]
+    targets: list[Column]
+    header: list[str]  # every column of the training table, in order
+    built_in: str = ""  # the table's name, if it is one of synnet's own
+    holdout: float = 0.0  # with `seed`, this finds the held-out rows again
+    seed: int = 0
+
+    @classmethod
+    def of(cls, net: Network) -> Self:
+        """Return the encoding that `net` carries. Without one, numbers pass through as they are."""
+        inputs, outputs = [n.name for n in net.inputs], [n.name for n in net.outputs]
+        if "table" not in net.metadata:
+            net.plan()  # refuses a network that lacks inputs or outputs
+            return cls([*map(Number, inputs)], [*map(Number, outputs)], inputs + outputs)
+        try:
+            encoding = cls._from_json(net.metadata["table"])
+        except InvalidValueError as error:
+            raise InvalidValueError(f"the model's column encoding is unusable: {error}") from None
+        if encoding.neurons() != (inputs, outputs):
+            raise InvalidValueError(
+                "the network's inputs and outputs no longer match its columns, which need "
+                + " and ".join(map(listed, encoding.neurons()))
+            )
+        return encoding
+
+    def neurons(self) -> tuple[list[str], list[str]]:
+        """Return the names of the input neurons and of the output neurons."""
+        inputs, outputs = [], []
+        for column in self.inputs:
+            inputs += column.neurons() + [f"{column.name} missing"] * column.marks_gaps
+        for column in self.targets:
+            bare = isinstance(column, Category) and len(self.targets) == 1
+            outputs += column.neurons(bare=True) if bare else column.neurons()  # type: ignore[call-arg]
+        hidden_like = pd.Series(inputs + outputs).str.replace(r"^(h\d+_\d+)$", r"[\1]", regex=True)
+        names = unique(hidden_like)
+        return names[: len(inputs)], names[len(inputs) :]
+
+    def read(self, table: Table, columns: Sequence[Column], note: Callable[[str], None]) -> Values:
+        """Return the cells of `columns`, found in the table by name or else by position."""
+        wanted, own = [column.name for column in columns], list(table.frame.columns)
+        inputs = [column.name for column in self.inputs]
+        answers = [column.name for column in self.targets]
+        nameless = not table.header or (self._nameless and not any(map(table.find, inputs)))
+        if not nameless:
+            names = [table.column(name) for name in wanted]
+        else:
+            layouts = self.header, [name for name in self.header if name not in answers], inputs
+            order = next((o for o in layouts if len(o) == len(own) and {*wanted} <= {*o}), None)
+            if order is None:
+                raise InvalidValueError(
+                    f"{table.name} has {len(own)} columns, and no header that names the "
+                    f"{len(wanted)} that are needed: {listed(wanted, 12)}"
+                )
+            note(f"took the columns in order, as {listed(order)}")
+            names = [own[order.index(name)] for name in wanted]
+        return [c.read(Cells(table, name)) for c, name in zip(columns, names, strict=True)]
+
+    @property
+    def _nameless(self) -> bool:
+        """Whether the inputs' names were made up, so that no table can be expected to have them."""
+        numbered = self.header == [f"column {i + 1}" for i in range(len(self.header))]
+        return numbered or all(column == Number(column.name) for column in self.inputs)
+
+    def encode_inputs(self, values: Values) -> Floats:
+        rows, width = len(values[0]), len(self.neurons()[0])
+        check_size(rows, width)
+        X, at = np.empty((width, rows)), 0
+        for column, cells in zip(self.inputs, values, strict=True):
+            for numbers in [*column.encode(cells).T, *[pd.isna(cells)] * column.marks_gaps]:
+                X[at], at = numbers, at + 1
+        return np.ascontiguousarray(X.T)
+
+    def encode_targets(self, values: Values) -> Floats:
+        check_size(len(values[0]), len(self.neurons()[1]))
+        return np.hstack([c.encode(cells) for c, cells in zip(self.targets, values, strict=True)])
+
+    def decode(self, outputs: Floats) -> list[Floats]:
+        """Return for each target its numbers, or a row of probabilities for each row."""
+        ends = np.cumsum([len(column.neurons()) for column in self.targets])
+        parts = np.hsplit(outputs, ends[:-1])
+        return [column.decode(part) for column, part in zip(self.targets, parts, strict=True)]
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {"version": VERSION, **asdict(self)}
+        for side in "inputs", "targets":
+            plain[side] = [{"kind": c.kind, **asdict(c)} for c in getattr(self, side)]
+        return plain
+
+    @classmethod
+    def _from_json(cls, plain: object) -> Self:
+        if isinstance(plain, dict) and whole("its version", plain.get("version"), 1) > VERSION:
+            raise InvalidValueError("it was written by a newer synnet; upgrade to read it")
+        encoding = cls(**_checked_fields(cls, plain, "version"))
+        names = [column.name for column in encoding.inputs + encoding.targets]
+        if not encoding.inputs or not encoding.targets or len(set(names)) < len(names):
+            raise InvalidValueError("it needs inputs and targets, each with a name of its own")
+        if any(isinstance(column, Date) for column in encoding.targets):
+            raise InvalidValueError("a date cannot be a target")
+        number("holdout", encoding.holdout, 0, below=1)
+        return encoding
+
+
+def check_size(rows: int, width: int) -> None:
+    if rows * width > MAX_NUMBERS:
+        raise InvalidValueError(
+            f"{rows:,} rows of {width:,} neurons are too many numbers; the limit is {MAX_NUMBERS:,}"
+        )
+
+
+def rows_named(index: pd.Index, rows: Mask) -> str:
+    """Return words such as "row 4" or "3 rows (4, 9, 12)"."""
+    found = index[rows]
+    if len(found) == 1:
+        return f"row {found[0]}"
+    return f"{len(found):,} rows ({', '.join(map(str, found[:5]))}{', ...' * (len(found) > 5)})"
+
+
+def _checked_fields(cls: type, plain: object, tag: str) -> dict[str, Any]:
+    """Return a dataclass's arguments from JSON values, each checked against its annotation."""
+    types = {field.name: str(field.type) for field in fields(cls)}
+    if not isinstance(plain, dict) or plain.keys() != {tag, *types}:
+        raise InvalidValueError(f"expected the fields {tag}, {', '.join(types)}")
+    return {name: _checked(name, kind, plain[name]) for name, kind in types.items()}
+
+
+def _checked(name: str, kind: str, value: object) -> Any:
+    if kind == "float":
+        return number(name, value, -4 * LARGEST, below=4 * LARGEST)
+    if kind == "int":
+        return whole(name, value)
+    if kind == "Column" and isinstance(value, dict):
+        return _column(value)
+    if kind.startswith("list[") and isinstance(value, list):
+        return [_checked(name, kind[5:-1], item) for item in value]
+    if kind in ("str", "bool") and type(value).__name__ == kind:
+        return value
+    raise InvalidValueError(f"{name} must hold a {kind}, not {type(value).__name__}")
+
+
+def _column(plain: dict[str, object]) -> Column:
+    cls = choice("kind of column", plain.get("kind"), KINDS)
+    column = cls(**_checked_fields(cls, plain, "kind"))
+    if isinstance(column, Category):
+        different = {key(label) for label in column.labels if label}
+        if not 0 < len(different) == len(column.labels) == len(column.shares):
+            raise InvalidValueError(f"{column.name!r} needs different labels, and a share for each")
+    else:
+        number("scale", column.scale, 1 / LARGEST)
+        for cycle in getattr(column, "cycles", ()):
+            choice("cycle", cycle, CYCLES)
+    return column

@@ -1,0 +1,180 @@
+"""A network together with the meaning of its inputs and outputs."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from synnet.data import recipe
+from synnet.data.columns import Category, Number
+from synnet.data.dataset import Dataset, Names
+from synnet.data.encoding import Encoding, rows_named
+from synnet.data.reading import Source, read_table, unique
+from synnet.data.scores import Score, score
+from synnet.engine.history import History
+from synnet.engine.plan import Floats
+from synnet.errors import InvalidValueError
+from synnet.files import PathLike
+from synnet.network import Network
+
+TABLE_OPTIONS = ("task", "inputs", "ignore", "holdout")
+
+
+class Model:
+    """A network that takes and gives a table's own columns, units and labels.
+
+    >>> model = Model.train("xor")
+    >>> model.predict({"a": [0, 1], "b": [1, 1]})["prediction"].tolist()
+    [1, 0]
+
+    The encoding lives in `net.metadata`, so `Model(net)` works on a loaded or copied network.
+    """
+
+    def __init__(self, net: Network) -> None:
+        if not isinstance(net, Network):
+            raise InvalidValueError(
+                f"Model takes a Network, not {net!r:.40}; use Model.train(table) or Model.load(path)"
+            )
+        self.net = net
+        Encoding.of(net)
+        self.history = History()  # of the latest `fit`
+        self.scores: list[Score] = []  # after it, one for each target
+
+    @property
+    def encoding(self) -> Encoding:
+        """The columns, checked against the network as it is now."""
+        return Encoding.of(self.net)
+
+    @classmethod
+    def train(
+        cls,
+        data: Source | Dataset,
+        target: Names = None,
+        *,
+        epochs: int | None = None,
+        seed: int = 0,
+        progress: bool | None = None,
+        **options: Any,
+    ) -> Self:
+        """Train a new model on a table, and put its held-out quality in `scores`.
+
+        `options` are those of `Dataset` (task, inputs, ignore, holdout), `hidden`, and the
+        settings of `Network`. A ready `Dataset` keeps its split, whatever the seed.
+        """
+        choices = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
+        if not isinstance(data, Dataset):
+            data = Dataset(data, target, seed=seed, **choices)
+        elif target is not None or choices:
+            raise InvalidValueError("a Dataset has chosen its columns and rows already")
+        return cls.untrained(data, seed=seed, **options).fit(data, epochs, progress=progress)
+
+    @classmethod
+    def untrained(cls, data: Dataset, *, seed: int | None = 0, **options: Any) -> Self:
+        """Return a model for `data` with random start weights."""
+        encoding = data.encoding
+        inputs, outputs = encoding.neurons()
+        owners = [column for column in encoding.targets for _ in column.neurons()]
+        classes = [isinstance(column, Category) for column in owners]
+        net = recipe.build(
+            data.X, data.Y, classes, seed=seed, inputs=inputs, outputs=outputs, **options
+        )
+        if any(
+            neuron.gate.bounds != (-math.inf, math.inf) and not is_class
+            for neuron, is_class in zip(net.outputs, classes, strict=True)
+        ):
+            targets = [c.within_0_and_1() if isinstance(c, Number) else c for c in encoding.targets]
+            encoding = replace(encoding, targets=targets)
+        net.metadata["table"] = encoding.to_json()
+        return cls(net)
+
+    @classmethod
+    def load(cls, path: PathLike, **classes: Any) -> Self:
+        """Read a model file. `classes` go to `synnet.load`."""
+        from synnet.storage import load
+
+        return cls(load(path, **classes))
+
+    def fit(
+        self, data: Source | Dataset, epochs: int | None = None, *, progress: bool | None = None
+    ) -> Self:
+        """Train on, with the columns and the scaling that the model has."""
+        data = self._dataset(data)
+        self.history = recipe.train(self.net, *self.encode(data), epochs, progress=progress)
+        self.scores = self.score(data)
+        return self
+
+    def encode(self, data: Source | Dataset) -> tuple[Floats, Floats]:
+        """Return X and Y for `net`: all the rows of a table, or a `Dataset`'s training rows."""
+        data = self._dataset(data, holdout=0)
+        return data.X, self.encoding.encode_targets(data.answers)
+
+    def score(self, data: Source | Dataset, *, training: bool = False) -> list[Score]:
+        """Score each target on all the rows of a table, or on a `Dataset`'s held-out rows.
+
+        A `Dataset`'s training rows are used if it holds none out, or if `training` says so.
+        """
+        split = isinstance(data, Dataset)
+        data, encoding = self._dataset(data, holdout=0), self.encoding
+        X, answers, on = data.held_X, data.held_answers, "held-out"
+        if training or not len(X):
+            X, answers, on = data.X, data.answers, "training" if split else ""
+        parts = zip(encoding.targets, encoding.decode(self.net.predict(X)), answers, strict=True)
+        return [score(*part, on) for part in parts]
+
+    def predict(self, data: Source, note: Callable[[str], None] | None = None) -> pd.DataFrame:
+        """Return a "prediction" for each row, in order, and a probability for each class.
+
+        Gaps, new categories and values outside the training range go to `note`, or are warnings.
+        """
+        encoding = self.encoding
+        table = read_table(data, expected=[column.name for column in encoding.inputs])
+        notes, index = list(table.notes), table.frame.index
+        values = encoding.read(table, encoding.inputs, notes.append)
+        for column, cells in zip(encoding.inputs, values, strict=True):
+            for rows, what in column.strangers(cells), (pd.isna(cells), "has a gap, now filled,"):
+                if rows.any():
+                    notes.append(f"{column.name} {what} in {rows_named(index, rows)}")
+        outputs = self.net.predict(encoding.encode_inputs(values))
+        answers, odds = [], []
+        for column, decoded in zip(encoding.targets, encoding.decode(outputs), strict=True):
+            suffix = f"_{column.name}" if len(encoding.targets) > 1 else ""
+            if isinstance(column, Category):
+                names = [f"probability{suffix}_{label}" for label in column.labels]
+                odds += zip(names, decoded.T, strict=True)
+                decoded = _typed(column.labels)[decoded.argmax(axis=1)]
+            answers.append((f"prediction{suffix}", decoded))
+        for text in notes:
+            note(text) if note else warnings.warn(text, stacklevel=2)
+        titles, columns = zip(*answers, *odds, strict=True)
+        frame = pd.DataFrame(dict(zip(unique(titles), columns, strict=True)))
+        return frame.set_axis(index) if isinstance(data, pd.DataFrame) else frame
+
+    def _dataset(self, data: Source | Dataset, holdout: float | None = None) -> Dataset:
+        encoding = self.encoding
+        if not isinstance(data, Dataset):
+            return Dataset(data, encoding=encoding, holdout=holdout)
+        names = [[column.name for column in e.targets] for e in (data.encoding, encoding)]
+        if data.encoding.inputs != encoding.inputs or names[0] != names[1]:
+            raise InvalidValueError("that Dataset was encoded for another model; give its table")
+        return data
+
+    def __repr__(self) -> str:
+        shape = "-".join(str(len(column)) for column in self.net.columns)
+        return f"Model({'; '.join([shape, *map(repr, self.scores)])})"
+
+
+def _typed(labels: list[str]) -> Any:
+    """Give whole numbers and truth values back as such, so that they compare with the table's."""
+    if labels == ["False", "True"]:
+        return np.array([False, True])
+    try:
+        numbers = [int(label) for label in labels]
+    except ValueError:
+        numbers = []
+    return np.array(numbers) if [*map(str, numbers)] == labels else np.array(labels, dtype=object)

@@ -1,0 +1,57 @@
+"""Say in words what was understood of a table, and what network will learn it."""
+
+from synnet.data.columns import Category, Column
+from synnet.data.dataset import TINY, Dataset
+from synnet.data.reading import listed
+from synnet.network import Network
+
+SHOWN = 30  # input columns; the rest are counted by kind
+
+
+def describe_data(data: Dataset) -> str:
+    """Return the rows, the targets, the task and each column's kind, a line for each."""
+    train, held, encoding = len(data.X), len(data.held_X), data.encoding
+    split = f"{train:,} to learn from and {held:,} held out"
+    if not held:
+        split = "too few to hold any out" if train < TINY else "none held out"
+    lines = [("Table", f"{data.name}: {train + held:,} rows, {split}")]
+    lines += [("Note", note) for note in data.notes]
+    for column in encoding.targets:
+        task = "classification" if isinstance(column, Category) else "regression"
+        lines.append(("Target", f"{column.name}: {task} ({column.span()})"))
+    shown, rest = encoding.inputs[:SHOWN], encoding.inputs[SHOWN:]
+    width = min(30, max(len(column.name) for column in shown))
+    lines += [("Inputs", f"{c.name:{width}}  {_kind(c, data.gaps[c.name])}") for c in shown]
+    for kind in dict.fromkeys(column.kind for column in rest):
+        names = [column.name for column in rest if column.kind == kind]
+        lines.append(("Inputs", f"also {kind}: {listed(names)}"))
+    for reason in dict.fromkeys(data.left_out.values()):
+        names = [name for name, why in data.left_out.items() if why == reason]
+        lines.append(("Left out", f"{listed(names, 10)} ({reason})"))
+    above = ["", *(title for title, _ in lines)]
+    return "\n".join(
+        f"{title if title != previous else '':9}{text}"
+        for (title, text), previous in zip(lines, above, strict=False)
+    )
+
+
+def describe_network(net: Network, epochs: int) -> str:
+    """Return the shape and the settings, in the words of the command's options."""
+    shape = "-".join(str(len(column)) for column in net.columns)
+    gates = [dict.fromkeys(neuron.gate.name for neuron in layer) for layer in net.columns[1:]]
+    settings = {
+        "rate": net.rate,
+        "momentum": net.momentum,
+        "weight decay": net.weight_decay,
+        "dropout": max(neuron.dropout for neuron in net.neurons),
+    }
+    numbers = ", ".join(f"{name} {value:.3g}" for name, value in settings.items() if value)
+    return (
+        f"{'Network':9}{shape} ({', '.join('/'.join(names) for names in gates)}), {net.loss} loss\n"
+        f"{'Training':9}{epochs:,} epochs, {numbers}"
+    )
+
+
+def _kind(column: Column, gaps: int) -> str:
+    filled = f"; {gaps:,} gap{'s' * (gaps > 1)} filled" if gaps else ""
+    return f"{column.kind:8}  {column.span()}{filled}"

@@ -1,0 +1,100 @@
+"""How people write numbers, dates, labels and gaps. Everything here reads plain text."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+GAPS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+DASHES = frozenset({"-", "--", "–", "—", "."})  # gaps among numbers, but labels among words
+LARGEST = 1e100  # squares of numbers below this stay finite
+
+_MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
+_UNIT = rf"(?:%|{_MONEY}|°[CF]?|[^\W\d_]{{1,5}}(?:/[^\W\d_]{{1,3}})?[23]?)"
+_AMOUNT = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])?(?:(?P<money>{_MONEY}) ?)?(?P<late>-)?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]{0,40}[0-9.])?)(?P<power>[eE][-+]?[0-9]{1,3})?"
+    rf"(?P<minus>-)? ?(?P<unit>{_UNIT})?(?(open)\))"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}})"
+        rf"(?:[{mark}][0-9]*)?"
+    )
+    for mark, group in (".,", ",.")
+}
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+CLOCK = r"(?:[01]?\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
+YEAR_LAST = r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)"
+_DATE = re.compile(
+    rf"(?:\d{{4}}([-/.])\d{{1,2}}\1\d{{1,2}}|(?:19|20)\d\d-(?:0\d|1[0-2])"
+    rf"|\d{{1,2}}([-/.])\d{{1,2}}\2(?:\d{{4}}|\d\d)|{_DAY}[- ]{_MONTH}[- ,]+(?:\d{{4}}|\d\d)"
+    rf"|{_MONTH} (?:{_DAY},? )?\d{{4}})(?:(?:t|,? ){CLOCK} ?(?:z|utc|[-+]\d\d:?(?:\d\d)?)?)?|{CLOCK}",
+    re.IGNORECASE,
+)
+
+
+def tidy(cell: object) -> str:
+    """Return a cell as text, without stray spaces or characters that cannot be seen."""
+    text = unicodedata.normalize("NFC", " ".join(str(cell).split()))
+    return text if text.isprintable() else "".join(filter(str.isprintable, text)).strip()
+
+
+def key(text: str) -> str:
+    """Return what all spellings of one name or label share.
+
+    >>> key("Setosa") == key("SETOSA"), key("2.0") == key("2")
+    (True, True)
+    """
+    return text.removesuffix(".0").casefold() if text[-3:-2].isdigit() else text.casefold()
+
+
+def is_gap(text: str) -> bool:
+    return text.lower() in GAPS
+
+
+def is_date(text: str) -> bool:
+    return _DATE.fullmatch(text) is not None
+
+
+def amount(text: str) -> tuple[float, float, str]:
+    """Return what `text` means with a decimal point and with a decimal comma, and its unit.
+
+    >>> amount("1.234"), amount("-1 234,5 kg")
+    ((1.234, 1234.0, ''), (nan, -1234.5, 'kg'))
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
+    match = _AMOUNT.fullmatch(text)
+    if match is None:
+        return math.nan, math.nan, ""
+    negative = match["open"] or match["late"] or match["minus"] or match["sign"] == "-"
+    values = []
+    for mark, group in ".,", ",.":
+        digits = match["digits"]
+        plain = digits.replace(group, "").replace(" ", "").replace("'", "").replace(mark, ".")
+        fits = _DIGITS[mark].fullmatch(digits) and plain.count(".") < 2
+        value = float(plain + (match["power"] or "")) if fits else math.nan
+        values.append(-value if negative else value)
+    return values[0], values[1], (match["money"] or "") + (match["unit"] or "")
+
+
+def is_value(text: str) -> bool:
+    """Say whether `text` is a number or a date, as opposed to a word."""
+    point, comma, _ = amount(text)
+    return not (math.isnan(point) and math.isnan(comma)) or is_date(text)
+
+
+def decimal_mark(texts: Iterable[str], usual: str | None) -> str | None:
+    """Return the decimal mark that `texts` show. `usual` holds if nothing speaks against it."""
+    shown = set()
+    for text in texts:
+        if "." in text or "," in text:
+            point, comma, _ = amount(text)
+            if math.isnan(point) != math.isnan(comma):
+                shown.add("," if math.isnan(point) else ".")
+            elif "," in text and not math.isnan(point):
+                usual = None  # 1,234 could be either
+    return usual if not shown else shown.pop() if len(shown) == 1 else None

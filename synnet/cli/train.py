@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     _check_outputs(args)
     setup = options.prepare(args, small=False)
     model, data = setup.model, setup.data
-    epochs = recipe.default_epochs(len(setup.X)) if args.epochs is None else args.epochs
+    epochs = recipe.default_epochs(setup.X, setup.Y) if args.epochs is None else args.epochs
     print(report.describe_data(data))
     print(report.describe_network(setup.net, whole("epochs", epochs)), end="\n\n", flush=True)
     status = 0

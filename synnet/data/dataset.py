@@ -12,11 +12,11 @@ from synnet.data.cells import FEW, Cells, Mask
 from synnet.data.columns import Category, Column, Date, Number
 from synnet.data.encoding import Encoding, Values, rows_named
 from synnet.data.reading import Source, Table, read_table
+from synnet.data.recipe import TINY
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError, choice, number, whole
 
 HOLDOUT = 0.2
-TINY = 20  # a table with fewer rows than this needs them all for learning
 MAX_CLASSES = 1000
 TASKS = {"classification": "category", "regression": "number"}
 ID_NAME = re.compile(

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from synnet.engine.choose import choose_machine
 from synnet.engine.history import History
 from synnet.engine.plan import Floats
 from synnet.errors import whole
@@ -17,16 +18,44 @@ from synnet.network import Network
 
 OPTIONS = ("hidden", "gate", "output_gate", "rate", "momentum", "dropout", "weight_decay", "loss")
 STAGES = ((0.6, 1.0), (0.8, 0.3), (1.0, 0.05))  # (share of the epochs by its end, of the rate)
+TINY = 20  # fewer rows than this are a list of cases to get right, not a sample
 
 
 def default_hidden(rows: int, inputs: int, outputs: int) -> list[int]:
-    """Return the hidden layers' sizes."""
-    return [min(64, max(4, rows // 20, 2 * outputs))]
+    """Return one layer that grows with the table: 4 neurons for XOR, 6 for iris, 64 at most."""
+    enough = max(16, 4 * inputs, rows // 200)
+    return [min(64, max(4, min(rows // 20, enough), min(inputs, 16), 2 * outputs))]
 
 
-def default_epochs(rows: int) -> int:
-    """Return how often to go through the rows."""
-    return max(5, min(2000, 60_000 // rows))
+def default_epochs(X: Floats, Y: Floats) -> int:
+    """Return how often to go through the rows. Where there is no noise to learn, longer is safe."""
+    samples = 300_000 if noise(X, Y) < 0.01 and X.shape[1] <= 16 else 40_000
+    return max(min(2000, samples // len(X)), min(40, 2_000_000 // len(X)), 5)
+
+
+def noise(X: Floats, Y: Floats) -> float:
+    """Estimate the share of the targets' variance that the inputs cannot explain.
+
+    A straight-line fit and each row's nearest neighbour both give too much; this is the lower.
+    """
+    every = len(X) // 1000 + 1
+    X, Y = X[::every], Y[::every]
+    rows, inputs = X.shape
+    truth_table = rows > 2 ** (inputs - 1) and np.isin(X, (0, 1)).all()
+    if rows < TINY or (truth_table and len(np.unique(X, axis=0)) == rows):
+        return 0.0
+    with np.errstate(all="ignore"):  # rows that were never scaled may overflow
+        distances = (X * X).sum(axis=1) - 2 * X @ X.T
+        variance = Y.var(axis=0).sum()
+        if not (np.isfinite(distances).all() and 0 < variance < np.inf):
+            return 0.0
+        np.fill_diagonal(distances, np.inf)
+        misses = [variance, np.square(Y - Y[distances.argmin(axis=1)]).sum() / (2 * rows)]
+        if rows > 1.5 * (inputs + 1):
+            line = np.column_stack([X, np.ones(rows)])
+            fit = line @ np.linalg.lstsq(line, Y)[0]
+            misses.append(np.square(Y - fit).sum() / (rows - inputs - 1))
+    return round(float(min(misses) / variance), 3)  # rounded, as the last bits vary by machine
 
 
 def build(
@@ -52,14 +81,19 @@ def build(
     if loss is None:
         odds = is_class.all() and isinstance(as_gate(last), Sigmoid)
         loss = "cross_entropy" if odds else "squared"
-    defaults = {"rate": 0.05 if is_class.all() else 0.005, "momentum": 0.5}
-    given = {name: value for name, value in settings.items() if value is not None}
+    settings = {name: value for name, value in settings.items() if value is not None}
+    fan_in = max(16, inputs, *sizes)  # many inputs add up to a big step
+    rate = 0.2 if rows < TINY and is_class.all() else 0.03
+    settings.setdefault("rate", _rounded(rate * (16 / fan_in) ** 0.5))
+    if "weight_decay" not in settings:  # noise, many inputs and few rows each invite overfitting
+        decay = noise(X, Y) * min(inputs / rows, 0.5) * (0.3 if is_class.all() else 1)
+        settings["weight_decay"] = _rounded(decay)
     net = Network(
         [inputs, *sizes, outputs],
         gate=gate or "tanh",
         output_gate=last,
         loss=loss,
-        **defaults | given,
+        **settings,
     )
     for neuron, says_class in zip(net.outputs, is_class, strict=True):
         if says_class and output_gate is None:
@@ -69,7 +103,8 @@ def build(
 
 def train(net: Network, X: Floats, Y: Floats, epochs: int | None = None, **how: Any) -> History:
     """Train in stages of falling rate, and leave `net.rate` as it was. `how` goes to `fit`."""
-    epochs = default_epochs(len(X)) if epochs is None else whole("epochs", epochs)
+    epochs = default_epochs(X, Y) if epochs is None else whole("epochs", epochs)
+    how.setdefault("engine", choose_machine(net.plan(), epochs * len(X)).engine)  # for all stages
     history, rate = History(), net.rate
     try:
         for end, share in STAGES:
@@ -86,3 +121,8 @@ def train(net: Network, X: Floats, Y: Floats, epochs: int | None = None, **how: 
 def _sizes(hidden: int | Sequence[int]) -> list[int]:
     sizes = list(hidden) if np.iterable(hidden) and not isinstance(hidden, str) else [hidden]
     return [] if sizes == [0] else [whole("a hidden layer's size", size, 1) for size in sizes]
+
+
+def _rounded(value: float) -> float:
+    """Keep two digits, so that a printed setting can be typed back in."""
+    return float(f"{value:.2g}")

@@ -1,8 +1,9 @@
 """Say in words what was understood of a table, and what network will learn it."""
 
 from synnet.data.columns import Category, Column
-from synnet.data.dataset import TINY, Dataset
+from synnet.data.dataset import Dataset
 from synnet.data.reading import listed
+from synnet.data.recipe import TINY
 from synnet.network import Network
 
 SHOWN = 30  # input columns; the rest are counted by kind

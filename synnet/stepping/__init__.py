@@ -1,0 +1,22 @@
+"""The debugger: step through learning in both directions, and find out why it fails."""
+
+from synnet.stepping.breakpoints import (
+    Breakpoint,
+    is_dropped,
+    loss_below,
+    not_finite,
+    on_neuron,
+    on_phase,
+    saturates,
+    sign_changes,
+)
+from synnet.stepping.diagnosis import Diagnosis, Finding, diagnose
+from synnet.stepping.events import Event
+from synnet.stepping.explanation import Explanation
+from synnet.stepping.stepper import Stepper
+from synnet.stepping.working import explain
+
+__all__ = [
+    "Breakpoint", "Diagnosis", "Event", "Explanation", "Finding", "Stepper", "diagnose", "explain",
+    "is_dropped", "loss_below", "not_finite", "on_neuron", "on_phase", "saturates", "sign_changes",
+]  # fmt: skip

@@ -1,0 +1,97 @@
+"""Looking along a timeline, in either direction, for a step that meets a breakpoint."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from synnet.errors import InvalidValueError
+from synnet.stepping.breakpoints import Breakpoint, Condition
+from synnet.stepping.snapshot import Snapshot
+from synnet.stepping.timeline import Timeline
+
+GUARDED_SIZE = 5000  # synapses; beyond this, checking that a condition only looks costs too much
+
+
+class Search:
+    """Both searches return the breakpoint that the timeline now stands on, or None."""
+
+    def __init__(self, timeline: Timeline, conditions: Sequence[Condition]) -> None:
+        self.timeline, self.conditions = timeline, conditions
+        ready = [each for each in conditions if isinstance(each, Breakpoint)]
+        self.foreign = len(ready) < len(conditions)
+        self.whole_samples = not self.foreign and all(each.whole_samples for each in ready)
+        self.loss = max((each.loss for each in ready if each.loss is not None), default=-np.inf)
+        for each in ready:
+            if each.part is not None and not any(era.setup.has(each.part) for era in timeline.eras):
+                timeline.era.setup.net[each.part]  # raises, with a hint at the spelling
+
+    def forward(self, limit: int, deadline: float) -> Condition | None:
+        timeline, start = self.timeline, self.timeline.position
+        if self.whole_samples:
+            self._leap(limit, deadline)
+            return self._hit() if timeline.position > start else None
+        while timeline.position < min(limit, timeline.end):
+            timeline.advance()
+            if (hit := self._hit()) or time.perf_counter() > deadline:
+                return hit
+        return None
+
+    def _leap(self, limit: int, deadline: float) -> None:
+        timeline, furthest = self.timeline, self.timeline.furthest
+        unseen = timeline.sample // timeline.rows
+
+        def found() -> bool:
+            nonlocal unseen, limit
+            if self.loss > 0 and len(low := self._low_epochs(unseen, len(timeline.losses))):
+                limit = min(limit, self._end_of(low[0]))
+                return True
+            unseen = len(timeline.losses)
+            return False
+
+        found()
+        timeline.go(limit, lambda: found() or time.perf_counter() > deadline)
+        if found() and timeline.position > limit:
+            timeline.go(limit)
+            timeline.cut(max(furthest, limit))
+
+    def backward(self, limit: int) -> Condition | None:
+        """Find the latest hit before the present, back to `limit`. Without one, stay."""
+        timeline, start = self.timeline, self.timeline.position
+        if self.whole_samples:
+            ends = map(self._end_of, self._low_epochs(0, timeline.sample // timeline.rows)[::-1])
+            last = next((end for end in ends if end < start), 0)
+            timeline.go(last if last > limit else start)
+            return self._hit() if last > limit else None
+        high, span = start - 1, timeline.era.width
+        while high > limit:  # steps only replay forward, so search ever longer stretches
+            low, found = max(limit, high - span), None
+            timeline.go(low)
+            while timeline.position < high:
+                timeline.advance()
+                if hit := self._hit():
+                    found = timeline.position, hit
+            if found:
+                timeline.go(found[0])
+                return found[1]
+            high, span = low, 2 * span
+        timeline.go(start)
+        return None
+
+    def _hit(self) -> Condition | None:
+        event, era = self.timeline.event, self.timeline.era
+        before = Snapshot(era.setup) if self.foreign and era.size <= GUARDED_SIZE else None
+        hit = next((each for each in self.conditions if event and each(event)), None)
+        if before and not before.is_current():
+            raise InvalidValueError(
+                f"a breakpoint may only look, but this one made a change ({before.edits()[0]}), "
+                "which is undone. To edit as you go, use: for event in stepper"
+            )
+        return hit
+
+    def _low_epochs(self, start: int, stop: int) -> list[int]:
+        losses = np.frombuffer(self.timeline.losses[start:stop])
+        return (start + np.flatnonzero(losses < self.loss)).tolist()  # type: ignore[no-any-return]
+
+    def _end_of(self, epoch: int) -> int:
+        return self.timeline.position_of((epoch + 1) * self.timeline.rows)

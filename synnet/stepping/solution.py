@@ -1,0 +1,96 @@
+"""A whole sample, worked through, as a document."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from synnet import escaping
+from synnet.stepping.era import Era
+from synnet.stepping.events import Event
+from synnet.stepping.explanation import Explanation, Line, Term
+from synnet.stepping.notation import figure, fill, symbol
+
+Block = tuple[str, str | Explanation]  # a kind and its content
+LOSSES = {"squared": "({} − {})² / 2", "cross_entropy": "(−{} × ln({}) − (1 − {}) × ln(1 − {}))"}
+MOST_LISTED = 12
+
+
+def outline(
+    era: Era, steps: Sequence[Explanation], edits: Sequence[tuple[int, str]], digits: int
+) -> Iterator[Block]:
+    events = [step.event for step in steps if step.event]
+    first, settings = events[0], events[0].settings
+    yield "title", f"Worked solution: epoch {first.epoch}, sample {first.sample} (row {first.row})"
+    for what, neurons, data in (
+        ("Inputs", era.plan.inputs, era.course.X),
+        ("Targets", era.plan.outputs, era.course.Y),
+    ):
+        pairs = zip(neurons[:MOST_LISTED], data[first.row], strict=False)
+        listed = ", ".join(f"{neuron.name} = {figure(value, digits)}" for neuron, value in pairs)
+        more = f" and {len(neurons) - MOST_LISTED} more" * (len(neurons) > MOST_LISTED)
+        yield "text", f"{what}: {listed}{more}."
+    decay = f", weight decay {settings.weight_decay:g}" * bool(settings.weight_decay)
+    loss = settings.loss.name.replace("_", "-")
+    yield "text", f"Rate {settings.rate:g}, momentum {settings.momentum:g}{decay}, {loss} loss."
+
+    phase, fired = "", {}
+    for step, event in zip(steps, events, strict=True):
+        if event.phase != phase:
+            if event.phase == "backward" and fired:
+                yield "section", "Loss"
+                yield "working", _loss([*fired.values()], digits)
+            phase, fired = event.phase, {}
+            yield "section", f"{phase.capitalize()} pass"
+        if event.target is not None:
+            fired[event.neuron] = event
+        yield "step", f"{event.neuron} {event.action}"
+        yield "working", step
+        for position, description in edits:
+            if position == event.position and event is not events[-1]:
+                yield "text", f"Edited here: {description}."
+
+
+def _loss(outputs: Sequence[Event], digits: int) -> Explanation:
+    loss, terms, total = outputs[0].settings.loss, [], 0.0
+    template = "" if "loss" in outputs[0].custom else LOSSES[loss.name]
+    for event in outputs:
+        target, output = event.target or 0.0, event.after.output
+        total += (value := loss.calculate(target, output))
+        if loss.name == "cross_entropy" and not 1e-300 < output < 1:  # the loss was capped
+            template = ""
+        if template:
+            repeats = template.count("{}") // 2
+            formula = [symbol("target", event.neuron), symbol("output", event.neuron)] * repeats
+            numbers = [figure(target, digits, True), figure(output, digits, True)] * repeats
+            spellings = fill(template, *formula), fill(template, *numbers), figure(value, digits)
+            terms.append(Term(*spellings, value))
+    line = Line(fill("loss"), tuple(terms if template else ()), figure(total, digits), total)
+    return Explanation(None, "Loss", "", (line,))
+
+
+def markdown(blocks: Iterator[Block]) -> str:
+    marks = {"title": "# ", "section": "## ", "step": "### ", "text": ""}
+    parts = [
+        f"{marks[kind]}{escaping.markdown(content)}\n"
+        if isinstance(content, str)
+        else content.markdown()
+        for kind, content in blocks
+    ]
+    return "\n".join(parts)
+
+
+def latex(blocks: Iterator[Block]) -> str:
+    commands = {"title": r"\section*", "section": r"\subsection*", "step": r"\subsubsection*"}
+    parts = [
+        commands.get(kind, "\n") + f"{{{escaping.latex(content)}}}\n"
+        if isinstance(content, str)
+        else content.latex()
+        for kind, content in blocks
+    ]
+    return (
+        f"\\documentclass{{article}}\n{escaping.LATEX_PREAMBLE}"
+        "\\usepackage[margin=2cm]{geometry}\n\\usepackage[fleqn]{amsmath}\n"
+        "\\allowdisplaybreaks\n\\setlength{\\parindent}{0pt}\n"
+        f"\\begin{{document}}\n{''.join(parts)}\\end{{document}}\n"
+    )
+
+
+FORMATS: dict[str, Callable[[Iterator[Block]], str]] = {"markdown": markdown, "latex": latex}

@@ -1,0 +1,65 @@
+"""Chosen numbers over time. They are read by replay, so a watch also knows the time before it."""
+
+import math
+
+from synnet.errors import choice
+from synnet.network import Network
+from synnet.neuron import Neuron
+from synnet.stepping.events import Part, label
+from synnet.stepping.timeline import Timeline
+from synnet.synapse import Synapse
+
+NEURON_FIELDS = ("output", "activation", "error", "threshold")
+MOST_ROWS = 512
+
+
+class Watches:
+    def __init__(self, net: Network) -> None:
+        self.net = net
+        self.chosen: dict[str, tuple[Part, str]] = {}  # by the heading of its column
+        self._rows: dict[int, list[float]] = {}  # by samples finished
+
+    def add(self, part: Part | Neuron | Synapse, field: str | None) -> str:
+        if isinstance(part, Synapse):
+            part = part.source.name, part.dest.name
+        found = self.net[part]  # type: ignore[index]
+        key: Part
+        if isinstance(found, Neuron):
+            key, fields = found.name, NEURON_FIELDS
+        else:
+            key, fields = (found.source.name, found.dest.name), ("weight",)  # type: ignore[assignment]
+        field = choice("field", field or fields[0], {name: name for name in fields})
+        heading = f"{label(key)} {field}"
+        self.chosen[heading], self._rows = (key, field), {}
+        return heading
+
+    def remove(self, heading: str) -> None:
+        choice("watch", heading, self.chosen)
+        del self.chosen[heading]
+        self._rows = {}
+
+    def forget_from(self, sample: int) -> None:
+        self._rows = {each: row for each, row in self._rows.items() if each < sample}
+
+    def now(self) -> list[float]:
+        """Return the present values, with NaN for a part that the network does not have now."""
+        return [
+            getattr(self.net[part], field) if part in self.net else math.nan
+            for part, field in self.chosen.values()
+        ]
+
+    def table(self, timeline: Timeline) -> dict[str, list[float]]:
+        position, finished = timeline.position, timeline.sample
+        most = max(8, min(MOST_ROWS, 2_000_000 // timeline.era.size))
+        stride = 1 << (max(finished - 1, 0) // most).bit_length()  # where checkpoints lie
+        samples = [*range(0, finished, stride), finished]
+        if timeline.turn == 0 and timeline.position_of(finished) == position:
+            self._rows[finished] = self.now()
+        if missing := [sample for sample in samples if self.chosen and sample not in self._rows]:
+            for sample in missing:
+                timeline.visit(sample)
+                self._rows[sample] = self.now()
+            timeline.reload(position)
+        self._rows = {sample: self._rows.get(sample, []) for sample in samples}
+        columns = zip(self.chosen, zip(*self._rows.values(), strict=True), strict=True)
+        return {"sample": [*samples], **{heading: list(column) for heading, column in columns}}

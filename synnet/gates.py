@@ -37,7 +37,7 @@ class Sigmoid(Gate):
     bounds = (0.0, 1.0)
 
     def calculate(self, a: float) -> float:
-        return 0.0 if a < -700 else 1 / (1 + math.exp(-a))  # exp overflows soon after 700
+        return 1 / (1 + math.exp(min(-a, 700.0)))  # exp overflows soon after 700
 
     def derivative(self, a: float, y: float) -> float:
         return y * (1 - y)
@@ -59,7 +59,8 @@ class Bipolar(Gate):
     bounds = (-1.0, 1.0)
 
     def calculate(self, a: float) -> float:
-        return math.tanh(a / 2)  # (1 - e^-a) / (1 + e^-a), without the overflow
+        e = math.exp(min(-a, 700.0))
+        return (1 - e) / (1 + e)  # the same as tanh(a / 2)
 
     def derivative(self, a: float, y: float) -> float:
         return (1 - y * y) / 2

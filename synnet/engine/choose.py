@@ -35,7 +35,7 @@ def choose_machine(plan: Plan, samples: float, engine: str = "auto") -> Machine:
 
 
 def break_even(plan: Plan) -> float:
-    """Return roughly how many samples the objects train in the time that the other needs to start."""
+    """Return about how many samples the objects train while the compiled engine starts up."""
     synapses = sum(len(neuron.synapses_in) for neuron in plan.active)
     sample_seconds = (3 + 1.5 * len(plan.active) + 0.45 * synapses) * 1e-6
     loaded = "synnet.engine.compiled.kernels" in sys.modules

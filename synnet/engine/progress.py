@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 QUIET_SECONDS = 1.0  # shorter runs show no bar
@@ -37,12 +38,22 @@ def deferred_interrupt() -> Iterator[Callable[[], bool]]:
         handler(*waiting[0])
 
 
+def _watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+@cache
+def announce(topic: str, message: str) -> None:
+    """Explain a wait to whoever is watching, once for each topic."""
+    if _watched():
+        print(message, file=sys.stderr)
+
+
 class Progress:
     """A bar on standard error that appears once a run turns out to be long."""
 
     def __init__(self, epochs: int, wanted: bool | None) -> None:
-        watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        self.wanted = watched if wanted is None else wanted
+        self.wanted = _watched() if wanted is None else wanted
         self.epochs = epochs
         self.started = time.perf_counter()
         self.bar: Any = None

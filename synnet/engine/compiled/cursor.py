@@ -5,12 +5,12 @@ from typing import Any, Self
 
 from llvmlite import ir
 
-from synnet.engine.compiled.pack import FLOAT_HEADER, INT_HEADER, RECORD
-from synnet.engine.compiled.vectors import DOUBLE, INDEX
+from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, INT_HEADER, RECORD
+from synnet.engine.compiled.vectors import DOUBLE, INDEX, INT
 
-INT = ir.IntType(64)
-PARTS = ("floats", "ints", "slot", "at", "other", "mask", "dropped")
-LAYOUT = ir.LiteralStructType([DOUBLE.as_pointer(), INDEX.as_pointer(), *[INT] * 5])
+ZERO, ONE = INT(0), INT(1)
+PARTS = ("floats", "ints", "slot", "at", "other", "step", "mask", "dropped")
+LAYOUT = ir.LiteralStructType([DOUBLE.as_pointer(), INDEX.as_pointer(), *[INT] * 6])
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,12 @@ class Cursor:
     builder: Any
     floats: Any
     ints: Any
-    slot: Any = INT(0)  # of the neuron, or of the first neuron in a group
-    at: Any = INT(0)  # a synapse's place, a list's start or a gate's number
-    other: Any = INT(0)  # the slot at a synapse's far end, or a list's length
-    mask: Any = INT(1)  # a bit for each lane that takes part
-    dropped: Any = INT(0)  # whether those lanes are the dropped ones
+    slot: Any = ZERO  # of the neuron, or of the first neuron in a group
+    at: Any = ZERO  # a synapse's place, a list's start or a gate's number
+    other: Any = ZERO  # the slot at a synapse's far end, or a list's length
+    step: Any = ZERO  # from one lane's outgoing weight to the next lane's
+    mask: Any = ONE  # a bit for each lane that takes part
+    dropped: Any = ZERO  # whether those lanes are the dropped ones
 
     @classmethod
     def of(cls, context: Any, builder: Any, value: Any) -> Self:
@@ -52,7 +53,7 @@ class Cursor:
         return self.int_at(INT(INT_HEADER.index(name)))
 
     def record(self, name: str) -> Any:
-        return self.int_at(self.plus(len(INT_HEADER) + RECORD.index(name), self.slot, len(RECORD)))
+        return self.int_at(self.plus(self.slot, RECORD.index(name), BLOCK))
 
     def _constant(self, pointer: Any) -> Any:
         """Load something that no run changes, and let LLVM know, so that it leaves the loops."""
@@ -79,4 +80,4 @@ class Cursor:
 
     def cell(self, field: int) -> Any:
         """Return the index of one of this neuron's fields."""
-        return self.plus(self.plus(len(FLOAT_HEADER), field, self.header("slots")), self.slot)
+        return self.plus(self.slot, field, BLOCK)

@@ -7,18 +7,19 @@ from types import FunctionType
 from typing import Any
 
 import numba
-from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 
 from synnet.engine.compiled.cursor import INT, Cursor
 from synnet.engine.compiled.handles import Attribute, Method, register_handles
-from synnet.engine.compiled.pack import WIDTHS
+from synnet.engine.compiled.layout import WIDTHS
 from synnet.engine.compiled.parts import Neurons, PlanHandle
 from synnet.engine.compiled.rule import Rule
 from synnet.engine.compiled.thaw import OPTIONS, inline, thaw
+from synnet.engine.compiled.vectors import bits
 from synnet.engine.loop import Course
+from synnet.engine.progress import announce
 from synnet.errors import NotCompilableError
 
 
@@ -96,9 +97,9 @@ def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> 
             # A branch on `dropped` cannot differ by lane, so the two sorts of lane go in turn.
             present = builder.sub(builder.shl(INT(1), size), INT(1))
             dropped = _dropped_lanes(cursor, first.rule, width)
-            for flag, mask in enumerate((builder.xor(present, dropped), dropped)):
-                with builder.if_then(cgutils.is_not_null(builder, mask)):
-                    call(width, mask=mask, dropped=INT(flag))
+            call(width, mask=builder.xor(present, dropped))
+            with builder.if_then(cgutils.is_not_null(builder, dropped)):
+                call(width, mask=dropped, dropped=INT(1))
             builder.branch(done)
         builder.position_at_end(in_turn)
         with cgutils.for_range(builder, size) as loop:
@@ -115,8 +116,7 @@ def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> 
 
 def _dropped_lanes(cursor: Cursor, rule: Rule, width: int) -> Any:
     flags = cursor.load(cursor.cell(rule.fields.index("dropped")), width)
-    lanes = cursor.builder.fcmp_ordered("!=", flags, ir.Constant(flags.type, None))
-    return cursor.builder.zext(cursor.builder.bitcast(lanes, ir.IntType(width)), INT)
+    return bits(cursor.builder, cursor.builder.fcmp_ordered("!=", flags, flags.type(None)))
 
 
 # The entry points. `_compile` gives them their `open_plan` and `loop`.
@@ -170,6 +170,8 @@ def _summarise(error: Exception) -> str:
 def _compile(rule: Rule, name: str) -> Any:
     @intrinsic
     def open_plan(typing: Any, floats: Any, ints: Any) -> Any:
+        announce(rule.key, "Compiling the neurons' methods, once; later runs start at once.")
+
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             pairs = zip(signature.args, args, strict=True)
             data = [context.make_array(kind)(context, builder, value).data for kind, value in pairs]

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from synnet.engine.compiled.pack import FLOAT_HEADER, Packed
+from synnet.engine.compiled.layout import FIRST_SLOT
+from synnet.engine.compiled.pack import Packed
 from synnet.engine.compiled.rule import Rule
 from synnet.engine.loop import Course
 from synnet.engine.machine import Machine
@@ -37,7 +38,7 @@ class CompiledMachine(Machine):
         return restore
 
     def is_finite(self) -> bool:
-        return bool(np.isfinite(self.packed.floats[len(FLOAT_HEADER) :]).all())
+        return bool(np.isfinite(self.packed.floats[FIRST_SLOT:]).all())
 
     def write_back(self) -> None:
         self.packed.unpack()

@@ -1,40 +1,17 @@
-"""Copy a network into two flat arrays, and back.
-
-Neurons that are wired alike form a group, whose weights are interleaved so that one vector
-instruction serves them all. Each neuron has a slot; a group's slots are padded to its width.
-
-    floats  FLOAT_HEADER | a row of slots per field | weights | prev_weights | frozen flags
-    ints    INT_HEADER   | a RECORD per slot        | the lists that those two point to
-"""
+"""Copy a network into the two flat arrays that layout.py describes, and back."""
 
 import ctypes
-from itertools import groupby
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from synnet.engine.compiled.groups import Group, form_groups
+from synnet.engine.compiled.layout import BLOCK, FIRST_SLOT, INT_HEADER, LINE, LISTS, RECORD
 from synnet.engine.compiled.rule import Rule
 from synnet.engine.plan import Floats, Plan
 from synnet.engine.state import FIELDS, own_fields
 from synnet.neuron import Neuron
-from synnet.synapse import Synapse
-
-WIDTHS = (8, 32)  # of vectors; a neuron with no like neighbour has width 1
-LINE = 8  # floats in a cache line
-FLOAT_HEADER = ("rate", "momentum", "weight_decay", "next_double", "rng_state", "", "", "")
-LISTS = ("inputs", "outputs", "active", "droppable", "groups", "groups_backward")
-INT_HEADER = (
-    "slots",
-    "synapses",
-    "loss",
-    *(f"{n}_{part}" for n in LISTS for part in ("at", "count")),
-)
-RECORD = (
-    "width", "lane", "size", "is_output", "gate", "weights",
-    "in_at", "in_count",  # the sources' slots
-    "out_at", "out_count",  # for each dest: its slot, then each lane's place among the weights
-)  # fmt: skip
 
 
 class Packed:
@@ -42,137 +19,115 @@ class Packed:
 
     def __init__(self, plan: Plan, rule: Rule) -> None:
         self.plan, self.rule = plan, rule
-        groups = _form_groups(plan, rule)
-        self._place(groups)
+        self.hidden = set(plan.hidden)
+        self.ranks = {
+            synapse: rank
+            for neuron in plan.active
+            for rank, synapse in enumerate(neuron.synapses_in)
+            if synapse.source in self.hidden
+        }
+        groups = form_groups(plan, rule.gate_index, self.ranks)
+        self._place_neurons(groups)
+        self._place_weights(groups)
         self.ints = self._pack_wiring(groups)
-        self.floats = _aligned_zeros(self.first_weight + 3 * self.weight_count)
-        self._pack_numbers()
+        self.floats = self._pack_numbers()
 
-    def _place(self, groups: list[list[Neuron]]) -> None:
-        """Give each neuron its slot, and each synapse its place among the weights."""
-        self.slots = {neuron: slot for slot, neuron in enumerate(self.plan.inputs)}
-        self.starts: dict[Neuron, int] = {}
-        slot, start, places = len(self.slots), 0, []
-        for group in groups:
-            width, fan_in = _width(len(group)), len(group[0].synapses_in)
-            if width > 1:
-                slot, start = _round_up(slot, LINE), _round_up(start, LINE)
-            for lane, neuron in enumerate(group):
-                self.slots[neuron], self.starts[neuron] = slot + lane, start + lane
-                places.append(np.arange(fan_in) * width + (start + lane))
-            slot, start = slot + width, start + width * fan_in
-        self.slot_count = _round_up(slot, LINE)
+    def _place_neurons(self, groups: list[Group]) -> None:
+        self.slots: dict[Neuron, int] = {}
+        block_size, seat = BLOCK * max(len(self.rule.fields), len(RECORD)), 0
+        for neurons, width in [*(Group([neuron], 1) for neuron in self.plan.inputs), *groups]:
+            seat = _round_up(seat, width)  # so that no group straddles two blocks
+            first = FIRST_SLOT + seat // BLOCK * block_size + seat % BLOCK
+            self.slots |= {neuron: first + lane for lane, neuron in enumerate(neurons)}
+            seat += width
+        self.first_weight = FIRST_SLOT + _round_up(seat, BLOCK) // BLOCK * block_size
+
+    def _place_weights(self, groups: list[Group]) -> None:
+        self.runs: dict[Neuron, range] = {}  # the places of each neuron's incoming weights
+        start = self.first_weight
+        for neurons, width in groups:
+            start = _round_up(start, min(width, LINE))
+            stop = start + width * len(neurons[0].synapses_in)
+            self.runs |= {n: range(start + lane, stop, width) for lane, n in enumerate(neurons)}
+            start = stop
         # Half a page off, or the processor takes a weight's address for its prev_weight's.
-        self.weight_count = _round_up(start, 512) + 256
-        self.first_weight = len(FLOAT_HEADER) + len(self.rule.fields) * self.slot_count
-        self.synapses = [synapse for neuron in self.plan.active for synapse in neuron.synapses_in]
-        self.places = np.concatenate(places)
+        self.weight_count = _round_up(start - self.first_weight, 512) + 256
+        self.synapses = [synapse for neuron in self.runs for synapse in neuron.synapses_in]
+        self.places = np.concatenate(
+            [np.arange(r.start, r.stop, r.step) for r in self.runs.values()]
+        )
 
-    def _pack_wiring(self, groups: list[list[Neuron]]) -> Any:
-        plan, slots = self.plan, self.slots
-        ints = [0] * (len(INT_HEADER) + len(RECORD) * self.slot_count)
+    def _pack_wiring(self, groups: list[Group]) -> NDArray[np.int32]:
+        plan, slots, runs, gates = self.plan, self.slots, self.runs, self.rule.gate_index
+        ints = [0] * self.first_weight
 
         def append(name: str, items: list[int], count: int) -> dict[str, int]:
             ints.extend(items)
             return {f"{name}_at": len(ints) - len(items), f"{name}_count": count}
 
         def write(neuron: Neuron, **values: int) -> None:
-            at = len(INT_HEADER) + len(RECORD) * slots[neuron]
-            values["gate"] = self.rule.gate_index[id(neuron.gate)]
-            ints[at : at + len(RECORD)] = [values.get(name, 0) for name in RECORD]
+            values["gate"] = gates[id(neuron.gate)]
+            record = slice(slots[neuron], slots[neuron] + len(RECORD) * BLOCK, BLOCK)
+            ints[record] = [values.get(name, 0) for name in RECORD]
 
         for neuron in plan.inputs:
             write(neuron)
-        hidden = set(plan.hidden)
-        places: dict[Synapse, int] = {}
-        if hidden:
-            pairs = zip(self.synapses, (self.places + self.first_weight).tolist(), strict=True)
-            places = {synapse: place for synapse, place in pairs if synapse.source in hidden}
-        for group in groups:
-            first, width = group[0], _width(len(group))
+        for neurons, width in groups:
+            first = neurons[0]
             sources = [slots[synapse.source] for synapse in first.synapses_in]
-            outs = [neuron.synapses_out if neuron in hidden else [] for neuron in group]
-            padded = outs + outs[:1] * (width - len(group))
-            rows = [
-                [slots[row[0].dest], *map(places.__getitem__, row)]
-                for row in zip(*padded, strict=True)
+            outs = first.synapses_out if first in self.hidden else []
+            triples = [
+                (slots[s.dest], runs[s.dest][self.ranks[s]], runs[s.dest].step) for s in outs
             ]
             shared = append("in", sources, len(sources))
-            shared |= append("out", [item for row in rows for item in row], len(rows))
-            shared |= {"width": width, "size": len(group), "is_output": first not in hidden}
-            for lane, neuron in enumerate(group):
-                write(neuron, lane=lane, weights=self.first_weight + self.starts[neuron], **shared)
+            shared |= append("out", [item for triple in triples for item in triple], len(outs))
+            shared |= {"width": width, "size": len(neurons), "is_output": first not in self.hidden}
+            for lane, neuron in enumerate(neurons):
+                write(neuron, lane=lane, weights=runs[neuron].start, **shared)
 
-        header = {"slots": self.slot_count, "synapses": self.weight_count}
+        header = {"synapses": self.weight_count}
         header["loss"] = self.rule.loss_index[id(plan.settings.loss)]
-        leaders = [group[0] for group in groups]
+        leaders = [group.neurons[0] for group in groups]
         lists = plan.inputs, plan.outputs, plan.active, plan.droppable, leaders, leaders[::-1]
-        for name, neurons in zip(LISTS, lists, strict=True):
-            header |= append(name, [slots[neuron] for neuron in neurons], len(neurons))
+        for name, members in zip(LISTS, lists, strict=True):
+            header |= append(name, [slots[neuron] for neuron in members], len(members))
         ints[: len(INT_HEADER)] = [header[name] for name in INT_HEADER]
         return np.array(ints, dtype=np.int32)
 
-    def _pack_numbers(self) -> None:
+    def _pack_numbers(self) -> Floats:
+        # Unused lanes read on past their group's last weight, so leave room at the end.
+        floats = _aligned_zeros(self.first_weight + 3 * self.weight_count + BLOCK * BLOCK)
         settings, generator = self.plan.settings, self.plan.rng.bit_generator.ctypes
-        self.floats[:3] = settings.rate, settings.momentum, settings.weight_decay
         next_double = ctypes.cast(generator.next_double, ctypes.c_void_p).value
-        self.floats[3:5].view(np.uint64)[:] = next_double, generator.state_address
-        for name, row in self.cells().items():
+        floats[:2].view(np.uint64)[:] = [next_double or 0, generator.state_address]
+        floats[2:5] = settings.rate, settings.momentum, settings.weight_decay
+        for name, cells in self._cells().items():
             if name != "target":
-                row[list(self.slots.values())] = list(map(attrgetter(name), self.slots))
-        for name, row in zip(("_weight", "prev_weight", "frozen"), self.weights(), strict=True):
-            row[self.places] = np.fromiter(map(attrgetter(name), self.synapses), np.float64)
+                floats[cells] = list(map(attrgetter(name), self.slots))
+        for row, name in enumerate(("_weight", "prev_weight", "frozen")):
+            values = np.fromiter(map(attrgetter(name), self.synapses), np.float64)
+            floats[self.places + row * self.weight_count] = values
+        return floats
 
-    def cells(self) -> dict[str, Floats]:
-        rows = self.floats[len(FLOAT_HEADER) : self.first_weight].reshape(-1, self.slot_count)
-        return dict(zip(self.rule.fields, rows, strict=True))
-
-    def weights(self) -> Floats:
-        return self.floats[self.first_weight :].reshape(3, -1)
+    def _cells(self) -> dict[str, NDArray[np.int64]]:
+        slots = np.array(list(self.slots.values()))
+        return {name: slots + row * BLOCK for row, name in enumerate(self.rule.fields)}
 
     def unpack(self) -> None:
         """Write what compiled code can change back to the objects."""
-        cells, slots = self.cells(), list(self.slots.values())
+        cells = self._cells()
         for name in (*FIELDS, *self.rule.own_fields):
-            row = cells[name][slots].astype(bool if name in self.rule.flags else float)
-            for neuron, value in zip(self.slots, row.tolist(), strict=True):
-                if name in FIELDS:  # threshold comes first, and so leaves prev_threshold alone
+            values = self.floats[cells[name]].astype(bool if name in self.rule.flags else float)
+            for neuron, value in zip(self.slots, values.tolist(), strict=True):
+                if name in FIELDS:
                     setattr(neuron, "_threshold" if name == "threshold" else name, value)
                 elif value != (old := getattr(neuron, name)):
-                    own_fields(neuron)[name] = int(value) if _counts(old, value) else value
-        weights, prev_weights = self.weights()[:2, self.places].tolist()
+                    counts = type(old) is int and value.is_integer()
+                    own_fields(neuron)[name] = int(value) if counts else value
+        weights = self.floats[self.places].tolist()
+        prev_weights = self.floats[self.places + self.weight_count].tolist()
         for synapse, weight, prev in zip(self.synapses, weights, prev_weights, strict=True):
             synapse._weight, synapse.prev_weight = weight, prev
-
-
-def _form_groups(plan: Plan, rule: Rule) -> list[list[Neuron]]:
-    """Split the active neurons, in their order, into runs that can act side by side."""
-    hidden = set(plan.hidden)
-
-    def likeness(neuron: Neuron) -> object:
-        if any(map(attrgetter("frozen"), neuron.synapses_in)):
-            return neuron  # like no other
-        sources = [synapse.source for synapse in neuron.synapses_in]
-        dests = [synapse.dest for synapse in neuron.synapses_out] if neuron in hidden else None
-        return rule.gate_index[id(neuron.gate)], neuron.threshold_frozen, sources, dests
-
-    groups = []
-    for _, alike in groupby(plan.active, likeness):
-        run, start = list(alike), 0
-        while start < len(run):
-            left = len(run) - start
-            size = max(w for w in WIDTHS if w == WIDTHS[0] or left > w - WIDTHS[0])
-            groups.append(run[start : start + size])
-            start += size
-    return groups
-
-
-def _width(size: int) -> int:
-    return next(width for width in (1, *WIDTHS) if width >= size)
-
-
-def _counts(old: object, new: float) -> bool:
-    return type(old) is int and new.is_integer()
 
 
 def _round_up(count: int, step: int) -> int:

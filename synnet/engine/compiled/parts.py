@@ -1,6 +1,7 @@
 """The handles that stand in for a plan, its neurons and synapses, its gates and its settings."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -10,9 +11,9 @@ from numba.core.errors import NumbaError, TypingError
 from synnet.engine.compiled.cursor import INT, Cursor
 from synnet.engine.compiled.freeze import Namespace
 from synnet.engine.compiled.handles import Attribute, Call, Handle, Items
-from synnet.engine.compiled.pack import LISTS
+from synnet.engine.compiled.layout import LISTS, WEIGHT_ROWS
 from synnet.engine.compiled.rule import FIXED
-from synnet.engine.compiled.vectors import DOUBLE, Vector, floats, join
+from synnet.engine.compiled.vectors import DOUBLE, Vector, by_lane, floats, join
 
 
 def _stored(index: Callable[[Cursor], Any], width: int, writable: bool) -> Attribute:
@@ -75,16 +76,18 @@ class SynapseList(Items):
         return Synapses(self.rule, self.width, self.detail)
 
     def nth(self, c: Cursor, n: Any) -> Any:
-        step = self.width if self.width > 1 else c.record("width")
         if self.detail == "in":
-            return c.value(at=c.plus(c.record("weights"), n, step), other=c.int_at(c.plus(c.at, n)))
-        row = c.plus(c.at, n, c.plus(1, step))
-        lane = 0 if self.width > 1 else c.record("lane")
-        return c.value(at=c.plus(c.plus(row, 1), lane), other=c.int_at(row))
+            width = self.width if self.width > 1 else c.record("width")
+            return c.value(
+                at=c.plus(c.record("weights"), n, width), other=c.int_at(c.plus(c.at, n))
+            )
+        dest, first, step = (c.int_at(c.plus(c.plus(c.at, n, 3), i)) for i in range(3))
+        at = first if self.width > 1 else c.plus(first, c.record("lane"), step)
+        return c.value(at=at, other=dest, step=step)
 
 
 class Synapses(Handle):
-    """One synapse for each lane. `at` is the weight's place ("in"), or where that is listed."""
+    """One synapse for each lane. Incoming weights lie side by side; outgoing ones are apart."""
 
     def attribute(self, name: str) -> Attribute | None:
         rule, width, incoming = self.rule, self.width, self.detail == "in"
@@ -93,22 +96,21 @@ class Synapses(Handle):
         if name in ("source", "dest"):
             far = Neurons(rule, 1, "shared" if width > 1 else "neighbour")
             return self.to(far, slot=lambda c: c.other)
-        if name not in (rows := ("weight", "prev_weight", "frozen")):
+        if name not in WEIGHT_ROWS:
             return None
 
-        def index(c: Cursor, lane: int = 0) -> Any:
-            place = c.at if incoming else c.int_at(c.plus(c.at, lane))
-            return c.plus(place, rows.index(name), c.header("synapses"))
+        def index(c: Cursor) -> Any:
+            return c.plus(c.at, WEIGHT_ROWS.index(name), c.header("synapses"))
 
-        if name == "frozen":
-            if width == 1:
-                return _flag(index, writable=False)
-            return Attribute(types.boolean, lambda c: cgutils.false_bit) if incoming else None
-        if incoming or width == 1:
-            return _stored(index, width, writable=True)
-        return Attribute(
-            Vector(width), lambda c: join(c.builder, [c.load(index(c, i)) for i in range(width)])
-        )
+        def collect(c: Cursor) -> Any:
+            return join(c.builder, [c.load(c.plus(index(c), i, c.step)) for i in range(width)])
+
+        if name != "frozen":
+            together = incoming or width == 1
+            return _stored(index, width, True) if together else Attribute(Vector(width), collect)
+        if width == 1:
+            return _flag(index, writable=False)
+        return Attribute(types.boolean, lambda c: cgutils.false_bit) if incoming else None
 
 
 class OneOf(Handle):
@@ -159,7 +161,8 @@ class Switch(Call):
             try:
                 method.resolve(cursor.context.typing_context, signature.args, {})
             except NumbaError:
-                builder.store(_by_lane(cursor, method, args), result)
+                single = partial(_apply, cursor, method, types.float64)
+                builder.store(by_lane(builder, cursor.mask, single, args, args[0]), result)
             else:
                 builder.store(_apply(cursor, method, kind, args), result)
             builder.branch(done)
@@ -171,25 +174,6 @@ def _apply(cursor: Cursor, method: Call, kind: Any, args: Any) -> Any:
     signature = method.resolve(cursor.context.typing_context, [kind] * len(args), {})
     value = method.emit(cursor, signature, args)
     return cursor.context.cast(cursor.builder, value, signature.return_type, kind)
-
-
-def _by_lane(cursor: Cursor, method: Call, args: Any) -> Any:
-    """Call a method on each lane that takes part. There is always at least one."""
-    builder = cursor.builder
-    buffers = [cgutils.alloca_once_value(builder, arg) for arg in args]
-    lanes = [builder.bitcast(buffer, DOUBLE.as_pointer()) for buffer in buffers]
-    left = cgutils.alloca_once_value(builder, cursor.mask)
-    body, done = builder.append_basic_block("lane"), builder.append_basic_block("lanes_done")
-    builder.branch(body)
-    builder.position_at_end(body)
-    mask = builder.load(left)
-    pointers = [builder.gep(each, [builder.cttz(mask, cgutils.true_bit)]) for each in lanes]
-    value = _apply(cursor, method, types.float64, [builder.load(each) for each in pointers])
-    builder.store(value, pointers[0])
-    builder.store(mask := builder.and_(mask, builder.sub(mask, INT(1))), left)
-    builder.cbranch(builder.icmp_unsigned("!=", mask, INT(0)), body, done)
-    builder.position_at_end(done)
-    return builder.load(buffers[0])
 
 
 class SettingsHandle(Handle):

@@ -3,6 +3,7 @@
 import hashlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from synnet.engine import loop
 from synnet.engine.compiled.freeze import Freezer, Namespace, Opaque
@@ -13,6 +14,7 @@ from synnet.gates import GATES
 from synnet.losses import LOSSES
 from synnet.neuron import Neuron
 
+LOOPS: tuple[Any, ...] = (loop.train_rows, loop.predict_rows)
 FLAGS = ("dropped", "threshold_frozen")
 FIXED = ("dropout", "threshold_frozen", "target")  # compiled code may read these, but not set them
 
@@ -49,9 +51,6 @@ class Rule:
             else:
                 members[name] = Opaque(f"{name} is not a number on every neuron")
         return fields
-
-
-LOOPS = (loop.train_rows, loop.predict_rows)
 
 
 def _one_class(neurons: list[Neuron]) -> type:

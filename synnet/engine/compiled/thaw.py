@@ -1,5 +1,6 @@
 """Turn frozen functions into ones that Numba compiles on first use."""
 
+import math
 import operator
 from types import CellType, FunctionType, ModuleType
 from typing import Any
@@ -13,6 +14,7 @@ from numba.core.errors import TypingError
 from numba.core.untyped_passes import IRProcessing
 from numba.extending import intrinsic, typeof_impl
 
+from synnet.engine.compiled.exp import exp
 from synnet.engine.compiled.freeze import Function, Namespace, Opaque
 
 OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}  # no reference counts, so no allocation
@@ -26,7 +28,7 @@ def thaw(frozen: Any) -> Any:
         vars(module).update({name: thaw(value) for name, value in frozen.members.items()})
         return module
     if not isinstance(frozen, Function):
-        return frozen
+        return exp if frozen is math.exp else frozen
     if (key := repr(frozen)) not in _jitted:
         scope = {"__name__": __name__} | {name: thaw(v) for name, v in frozen.globals.items()}
         closure = tuple(CellType(thaw(value)) for value in frozen.closure)
@@ -71,7 +73,7 @@ class _ExactPowers(FunctionPass):
     def run_pass(self, state: Any) -> bool:
         for block in state.func_ir.blocks.values():
             for statement in block.body:
-                value = getattr(statement, "value", None)
+                value: Any = getattr(statement, "value", None)
                 if getattr(value, "op", None) in ("binop", "inplace_binop") and value.fn in _POWERS:
                     statement.value = type(value).binop(
                         operator.pow, value.lhs, value.rhs, value.loc

@@ -5,14 +5,15 @@ on a value does not compile for vectors, and runs a lane at a time instead.
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
-DOUBLE, INDEX = ir.DoubleType(), ir.IntType(32)
+DOUBLE, INT, INDEX = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 
 
 class Vector(types.Type):
@@ -38,27 +39,61 @@ def floats(width: int) -> Any:
     return types.float64 if width == 1 else Vector(width)
 
 
+def spread(builder: Any, value: Any, width: int) -> Any:
+    """Return a vector with `value` in every lane."""
+    blank = ir.VectorType(value.type, width)(ir.Undefined)
+    first = builder.insert_element(blank, value, INDEX(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(INDEX, width)(None))
+
+
+def bits(builder: Any, flags: Any) -> Any:
+    """Return a vector of flags as an integer, with a bit for each lane."""
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), INT)
+
+
+def call(builder: Any, name: str, *args: Any) -> Any:
+    """Call a function of the C library, or one of LLVM's own for vectors of floats."""
+    returns = args[0].type
+    suffix = f".v{returns.count}f64" if name.startswith("llvm.") else ""
+    kind = ir.FunctionType(returns, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name + suffix), args)
+
+
 def join(builder: Any, lanes: list[Any]) -> Any:
-    """Return one value made of several floats."""
-    if len(lanes) == 1:
-        return lanes[0]
-    vector = ir.Constant(ir.VectorType(DOUBLE, len(lanes)), ir.Undefined)
+    """Return a vector made of several floats."""
+    vector = ir.VectorType(DOUBLE, len(lanes))(ir.Undefined)
     for i, lane in enumerate(lanes):
         vector = builder.insert_element(vector, lane, INDEX(i))
     return vector
 
 
+def by_lane(
+    builder: Any, mask: Any, function: Callable[[list[Any]], Any], args: Any, others: Any
+) -> Any:
+    """Return `function` of `args` in the lanes that `mask` has a bit for, and else `others`."""
+    result, left = (cgutils.alloca_once_value(builder, value) for value in (others, mask))
+    with builder.if_then(cgutils.is_not_null(builder, mask)):
+        again, done = builder.append_basic_block("lane"), builder.append_basic_block("done")
+        buffers = [cgutils.alloca_once_value(builder, value) for value in (others, *args)]
+        builder.branch(again)
+        builder.position_at_end(again)
+        mask = builder.load(left)
+        lane = builder.cttz(mask, cgutils.true_bit)
+        out, *ins = (builder.gep(builder.bitcast(b, DOUBLE.as_pointer()), [lane]) for b in buffers)
+        builder.store(function([builder.load(each) for each in ins]), out)
+        builder.store(mask := builder.and_(mask, builder.sub(mask, INT(1))), left)
+        builder.cbranch(cgutils.is_not_null(builder, mask), again, done)
+        builder.position_at_end(done)
+        builder.store(builder.load(buffers[0]), result)
+    return builder.load(result)
+
+
 @lower_cast(types.Number, Vector)
 def _broadcast(context: Any, builder: Any, source: Any, vector: Vector, value: Any) -> Any:
-    blank = ir.Constant(ir.VectorType(DOUBLE, vector.width), ir.Undefined)
-    single = context.cast(builder, value, source, types.float64)
-    first = builder.insert_element(blank, single, INDEX(0))
-    return builder.shuffle_vector(
-        first, blank, ir.Constant(ir.VectorType(INDEX, vector.width), None)
-    )
+    return spread(builder, context.cast(builder, value, source, types.float64), vector.width)
 
 
-def _define(function: Any, instruction: str, arity: int) -> None:
+def _define(function: Any, arity: int, instructions: Callable[..., Any]) -> None:
     def result(context: Any, *operands: Any) -> Any:
         vector = next((each for each in operands if isinstance(each, Vector)), None)
         if vector and all(each == vector or vector.unify(context, each) for each in operands):
@@ -73,10 +108,12 @@ def _define(function: Any, instruction: str, arity: int) -> None:
 
     @lower_builtin(function, *[Vector] * arity)
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return getattr(builder, instruction)(*args)
+        return instructions(builder, *args)
 
 
 for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-    _define(getattr(operator, _name), _instruction, 2)
-    _define(getattr(operator, f"i{_name}"), _instruction, 2)
-_define(operator.neg, "fneg", 1)
+    for _operator in _name, f"i{_name}":
+        _define(getattr(operator, _operator), 2, getattr(ir.IRBuilder, _instruction))
+_define(operator.neg, 1, ir.IRBuilder.fneg)
+_define(min, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
+_define(max, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))

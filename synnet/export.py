@@ -1,6 +1,7 @@
 """Writing a network, a model, a stepper or a history to a file. The suffix picks the format."""
 
 import inspect
+import os
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,32 +15,64 @@ WRITERS = {
     ".svg": "synnet.diagram.pictures:to_svg",
     ".png": "synnet.diagram.pictures:to_png",
     ".pdf": "synnet.diagram.pictures:to_pdf",
-    ".tex": "synnet.diagram.tikz:to_tikz",
+    ".tex": "synnet.diagram.pictures:to_tex",
     ".dot": "synnet.diagram.graphs:to_dot",
     ".mmd": "synnet.diagram.graphs:to_mermaid",
     ".graphml": "synnet.diagram.graphs:to_graphml",
     ".gexf": "synnet.diagram.graphs:to_gexf",
     ".onnx": "synnet.export:_to_onnx",
 }
+STEPPER_WRITERS = {
+    ".gif": "synnet.diagram.animation:to_gif",
+}
+FRAME_SUFFIXES = (".svg", ".png", ".pdf", ".tex")
 
 
-def check_path(path: PathLike) -> str:
-    """Return the suffix of a path that can be written, or refuse it. Call this before a long job."""
+def check_path(path: PathLike, stepper: bool = False) -> str:
+    """Return the suffix of a path that can be exported to, or refuse it. This takes no time."""
     suffix = Path(path).suffix.lower()
-    if suffix not in WRITERS:
+    if suffix in STEPPER_WRITERS and not stepper:
         raise InvalidValueError(
-            f"cannot tell a format from the name {path}; end it with one of {', '.join(WRITERS)}"
+            f"a {suffix} file shows learning step by step, so export a Stepper; "
+            "for a still picture use .svg or .png"
+        )
+    if suffix not in (known := WRITERS | STEPPER_WRITERS):
+        raise InvalidValueError(
+            f"cannot tell a format from the name {path}; end it with one of {', '.join(known)}"
         )
     check_writable(path)
     return suffix
 
 
 def export(thing: Any, path: PathLike, **options: Any) -> None:
-    """Write `thing` in the format that the suffix names. A failure leaves an old file as it was."""
-    suffix = check_path(path)
-    writer = resolve_name(WRITERS[suffix])
+    """Write `thing` in the format that the suffix names. A failure leaves an old file as it was.
+
+    Pictures take the options of `draw`. For a stepper, "{}" in the file's name stands for the
+    number of each frame: export(stepper, "step-{}.png") writes step-001.png, step-002.png, ...
+    """
+    from synnet.diagram.scene import is_stepper
+
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidValueError(f"export takes the thing first and then a path, not {path!r:.60}")
+    suffix = check_path(path, is_stepper(thing))
+    if is_stepper(thing) and suffix in FRAME_SUFFIXES and "{}" in Path(path).name:
+        return _export_frames(thing, Path(path), suffix, options)
+    writer = resolve_name((WRITERS | STEPPER_WRITERS)[suffix])
     _check_options(writer, suffix, options)
     write_atomically(path, writer(thing, **options))
+
+
+def _export_frames(stepper: Any, pattern: Path, suffix: str, options: dict[str, Any]) -> None:
+    from synnet.diagram.animation import to_frames
+
+    frames = {
+        pattern.with_name(pattern.name.replace("{}", f"{i:03}")): frame
+        for i, frame in enumerate(to_frames(stepper, suffix[1:], **options), start=1)
+    }
+    for path in frames:
+        check_writable(path)
+    for path, frame in frames.items():
+        write_atomically(path, frame)
 
 
 def _check_options(writer: Callable[..., Any], suffix: str, options: dict[str, Any]) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 
 SWEEPS = 6
 SPREAD = 1.45  # a short layer opens up by this much at most, beside a tall one
+ROOMY = 150.0  # or to reach this height
 
 
 @dataclass(eq=False)
@@ -37,13 +38,13 @@ def arrange(columns: Columns) -> None:
     _untangle(columns)
     spans = [_offsets(column)[-1] for column in columns]
     for column, span in zip(columns, spans, strict=True):
-        spread = min(SPREAD, (1 + max(spans) / span) / 2) if span else 1
+        spread = min(SPREAD, max(ROOMY / span, (1 + max(spans) / span) / 2)) if span else 1
         for slot, offset in zip(column, _offsets(column), strict=True):
             slot.at = (offset - span / 2) * spread
     if any(slot.lane for column in columns for slot in column):
-        for _ in range(2 * SWEEPS):
+        for slack in np.geomspace(200, 0.2, 3 * SWEEPS).tolist():
             for column in columns + columns[::-1]:
-                _settle(column)
+                _settle(column, slack)
 
 
 def _number(column: list[Slot]) -> None:
@@ -55,8 +56,8 @@ def _crossings(columns: Columns) -> int:
     total = 0
     for column in columns:
         ends = np.array([dest for slot in column for dest in sorted(d.at for d in slot.dests)])
-        total += sum(np.count_nonzero(ends[:i] > end) for i, end in enumerate(ends))
-    return int(total)
+        total += sum(int((ends[:i] > end).sum()) for i, end in enumerate(ends))
+    return total
 
 
 def _untangle(columns: Columns) -> None:
@@ -99,13 +100,19 @@ def _offsets(column: list[Slot]) -> list[float]:
     return list(accumulate((a.after + b.before for a, b in pairwise(column)), initial=0.0))
 
 
-def _settle(column: list[Slot]) -> None:
-    """Move slots as near to their links as they can get without touching (isotonic regression)."""
+def _settle(column: list[Slot], slack: float) -> None:
+    """Move slots as near to their links as they can get without touching (isotonic regression).
+
+    A link that is level to within `slack` pulls hardest, so lanes end up straight, not stepped.
+    """
     offsets = _offsets(column)
     blocks: list[tuple[float, float, int]] = []  # touching slots: their place, pull and count
     for slot, offset in zip(column, offsets, strict=True):
         others = slot.sources + slot.dests or [slot]
-        pulls = [1 + 2 * (slot.lane and other.lane) for other in others]  # straight lanes first
+        pulls = [
+            3 / (abs(other.at - slot.at) + slack) if slot.lane and other.lane else 0.01
+            for other in others
+        ]
         place, pull, count = fmean([o.at for o in others], pulls) - offset, float(sum(pulls)), 1
         while blocks and blocks[-1][0] > place:
             other_place, other_pull, other_count = blocks.pop()

@@ -4,7 +4,6 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -17,13 +16,15 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.path import Path
 
 from synnet.diagram.marks import Marks, Shape, Words, polyline
-from synnet.diagram.text import FONT
+from synnet.diagram.text import FONT, is_wide
+from synnet.errors import number
 
 DPI, MAX_PIXELS = 200, 6000  # along the longer side
 ALIGN = {"start": "left", "middle": "center", "end": "right"}
 EAST_ASIAN = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Droid Sans Fallback")
 STYLE = {
     "svg.fonttype": "none",  # text stays text
+    "font.sans-serif": [FONT, "Helvetica", "Arial"],  # for readers of an SVG who lack the first
     "svg.hashsalt": "synnet",  # ids are otherwise random
     "pdf.fonttype": 42,  # TrueType, which publishers accept and readers can search
     "text.hinting": "no_hinting",  # so that text is as wide as the layout measured it
@@ -35,11 +36,11 @@ TIMELESS: dict[str, dict[str, Any]] = {
 }
 
 
-@cache
-def literal() -> dict[str, Any]:
+def literal(*texts: str) -> dict[str, Any]:
     """Return the text properties under which users' names stay as they were typed."""
-    fonts = [FONT, *(font for font in EAST_ASIAN if font in get_font_names()), "sans-serif"]
-    return {"parse_math": False, "usetex": False, "fontfamily": fonts}
+    wide = any(map(is_wide, "".join(texts)))
+    spare = [font for font in EAST_ASIAN if wide and font in get_font_names()]
+    return {"parse_math": False, "usetex": False, "fontfamily": [FONT, *spare, "sans-serif"]}
 
 
 class _Zoom(Artist):
@@ -75,7 +76,7 @@ class _Zoom(Artist):
             rotation_mode="anchor",
             fontweight="bold" if words.bold else "normal",
             in_layout=False,
-            **literal(),
+            **literal(words.text),
         )
 
     def draw(self, renderer: Any) -> None:
@@ -131,7 +132,9 @@ def own_style() -> Iterator[None]:
 def encode(figure: Figure, kind: str, title: str, about: str, dpi: float | None = None) -> bytes:
     """Return a figure as "svg", "png" or "pdf": the same bytes every time."""
     file = io.BytesIO()
-    dpi = min(dpi or DPI, MAX_PIXELS / max(figure.get_size_inches()))
+    dpi = min(
+        DPI if dpi is None else number("dpi", dpi, 30), MAX_PIXELS / max(figure.get_size_inches())
+    )
     if kind != "svg":
         metadata = {"Title": title, "Subject" if kind == "pdf" else "Description": about}
         figure.savefig(file, format=kind, dpi=dpi, metadata=TIMELESS[kind] | metadata)
@@ -143,4 +146,5 @@ def encode(figure: Figure, kind: str, title: str, about: str, dpi: float | None 
     head = f'<svg role="img" stroke-linejoin="round" {tag}>'
     head += f"\n <title>{escape(title)}</title>\n <desc>{escape(about)}</desc>"
     # Inside a notebook's page, matplotlib's rule for "*" would restyle every other picture.
-    return (head + body.replace("*{stroke-linejoin: round; stroke-linecap: butt}", "")).encode()
+    body = body.replace("*{stroke-linejoin: round; stroke-linecap: butt}", "")
+    return (head + body.replace("<text ", '<text xml:space="preserve" ')).encode()

@@ -47,7 +47,7 @@ def find_spots(
         return spots
     lines = np.array([along(curve, np.linspace(0, 1, 48))[0] for curve in curves])
     taken = np.empty(0, complex)
-    for i in np.flatnonzero(wanted):
+    for i in np.flatnonzero(wanted).tolist():
         centres, turns = along(curves[i], _ALONG)
         turns = np.ones_like(turns) if level else np.where(turns.real < 0, -turns, turns)
         others = np.delete(lines, i, axis=0).ravel()

@@ -75,7 +75,10 @@ def to_dot(thing: Any, *, direction: str = "right", theme: str = "light") -> byt
 
 def _mermaid_text(text: str) -> str:
     """Spell punctuation as entity codes, or Mermaid would read HTML, Markdown and maths in it."""
-    return re.sub(r"[^\w .−]|(?<![^\W_])_|_(?![^\W_])", lambda c: f"#{ord(c[0])};", text)
+    text = re.sub("(?<![^ ]) | $", "\N{NO-BREAK SPACE}", text)  # HTML drops such spaces
+    text = re.sub(r"[^\w .−]|(?<![^\W_])_|_(?![^\W_])", lambda c: f"#{ord(c[0])};", text)
+    # Even as codes, it takes \n for a line break, $$ for maths and fa:fa-car for an icon.
+    return re.sub("#92;(?=n)|#36;(?=#36;)|#58;(?=fa)", r"\g<0><span></span>", text)
 
 
 def to_mermaid(thing: Any, *, direction: str = "right", theme: str = "light") -> bytes:

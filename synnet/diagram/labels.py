@@ -7,9 +7,13 @@ from synnet.diagram.schema import Label
 from synnet.diagram.text import counted, printable, text_width
 from synnet.neuron import Neuron
 
-RADIUS = 17.0
+RADIUS = 18.0
 LINE = 9.5  # from one small line to the next
-WIDEST = {"value": "−0.088", "threshold": "θ −0.088"}  # the room kept for the look's numbers
+WIDEST = {
+    "value": "−0.088",
+    "threshold": "θ −0.088",
+    "error": "δ −0.088",
+}  # the room kept for the look's numbers
 
 
 def label(
@@ -54,7 +58,7 @@ def heading(column: Column) -> list[tuple[str, str, float]]:
     return [("title", column.title, 10), *(("subtitle", line, 8) for line in lines)]
 
 
-def neuron_labels(column: Column, flow: complex) -> list[list[Label]]:
+def neuron_labels(column: Column, flow: complex, stepping: bool) -> list[list[Label]]:
     """Return the labels of each neuron shown, clear of the synapses that run along `flow`."""
     if not column.shown:
         return []
@@ -62,17 +66,17 @@ def neuron_labels(column: Column, flow: complex) -> list[list[Label]]:
     names = [printable(neuron.name) for neuron in column.shown]
     short = all(text_width(name, 7) < 1.6 * RADIUS for name in names)
     return [
-        _around(neuron, name, short, own.get(neuron, ()), flow)
+        _around(neuron, name, short, own.get(neuron, ()), flow, stepping)
         for neuron, name in zip(column.shown, names, strict=True)
     ]
 
 
 def _around(
-    neuron: Neuron, name: str, short: bool, traits: Sequence[str], flow: complex
+    neuron: Neuron, name: str, short: bool, traits: Sequence[str], flow: complex, stepping: bool
 ) -> list[Label]:
     named_inside = neuron.role == "hidden" and short
-    labels = [label("value", "", 4.6j if named_inside else 0, 8, inside=True)]
-    lines = [("threshold", "")] * (neuron.role != "input") + [("gate", t) for t in traits if t]
+    labels = [label("value", "", 4.6j if named_inside else 0, 7.5, inside=True)]
+    lines = _numbers(stepping) * (neuron.role != "input") + [("gate", t) for t in traits if t]
     if named_inside:
         labels.append(label("name", name, -5.6j, 7, inside=True))
     elif neuron.role == "hidden":
@@ -81,10 +85,21 @@ def _around(
         outward = flow if neuron.role == "output" else -flow
         anchor = "middle" if flow.imag else "start" if outward == 1 else "end"
         labels.append(label("name", name, outward * (RADIUS + 7 + 3 * abs(flow.imag)), 10, anchor))
-    for i, (kind, text) in enumerate(lines):
-        if flow.imag:
-            at = RADIUS + 4 + (i - (len(lines) - 1) / 2) * LINE * 1j
-            labels.append(label(kind, text, at, 7, "start"))
-        else:
-            labels.append(label(kind, text, (RADIUS + 7.5 + i * LINE) * 1j, 7))
-    return labels
+    return labels + _beside(lines, flow)
+
+
+def _beside(lines: list[tuple[str, str]], flow: complex) -> list[Label]:
+    """Stack small lines under a neuron or, where synapses leave that way, to its right."""
+    if flow.imag:
+        top, anchor = RADIUS + 5 - (len(lines) - 1) / 2 * LINE * 1j, "start"
+    else:
+        top, anchor = (RADIUS + 8.5) * 1j, "middle"
+    return [label(*line, top + i * LINE * 1j, 7, anchor) for i, line in enumerate(lines)]
+
+
+def _numbers(stepping: bool) -> list[tuple[str, str]]:
+    return [("threshold", "")] + [("error", "")] * stepping
+
+
+def number_labels(flow: complex, stepping: bool) -> list[Label]:
+    return _beside(_numbers(stepping), flow)

@@ -13,7 +13,7 @@ import numpy as np
 from synnet.diagram.arrange import Slot, arrange
 from synnet.diagram.curves import along, find_spots, rounded, segment
 from synnet.diagram.folding import Column, Selection, select
-from synnet.diagram.labels import RADIUS, corners, heading, label, neuron_labels
+from synnet.diagram.labels import RADIUS, corners, heading, label, neuron_labels, number_labels
 from synnet.diagram.schema import Label, Layout, NeuronPlace, SynapsePlace
 from synnet.errors import choice
 from synnet.network import Network
@@ -32,14 +32,14 @@ def layout(
     focus: str | None = None,
     max_neurons: int | None = None,
     keep: Collection[str] = (),
-    fans: bool = False,
+    stepping: bool = False,
 ) -> Layout:
     """Lay a network out. The neurons in `keep` never fold away.
 
-    `fans` also finds the "in" and "out" spots, which a picture of an acting neuron needs.
+    `stepping` keeps room for each neuron's error, and finds the synapses' "fan" spots.
     """
     flow = choice("direction", direction, DIRECTIONS)
-    return _Draft(select(net, focus, max_neurons, keep), flow).finish(_title(net), fans)
+    return _Draft(select(net, focus, max_neurons, keep), flow, stepping).finish(_title(net))
 
 
 def _title(net: Network) -> str:
@@ -49,7 +49,8 @@ def _title(net: Network) -> str:
 
 
 class _Draft:
-    def __init__(self, selection: Selection, flow: complex) -> None:
+    def __init__(self, selection: Selection, flow: complex, stepping: bool) -> None:
+        self.stepping = stepping
         self.selection, self.flow, self.side = selection, flow, 1j if flow.real else 1 + 0j
         self.labels: dict[Neuron, list[Label]] = {}
         self.slots: dict[Neuron, Slot] = {}
@@ -67,10 +68,14 @@ class _Draft:
         return Slot(3.5 - min(across), 3.5 + max(across), pinned=pinned)
 
     def _column(self, column: Column) -> list[Slot]:
-        self.labels |= zip(column.shown, neuron_labels(column, self.flow), strict=True)
+        self.labels |= zip(
+            column.shown, neuron_labels(column, self.flow, self.stepping), strict=True
+        )
         for neuron in column.shown:
             pinned = bool(column.fold) or neuron.role != "hidden"
-            self.slots[neuron] = self._slot(self.labels[neuron], BOX, pinned)
+            # An input has no threshold, but keeps the room, so that equal layers stand level.
+            labels = [*self.labels[neuron], *number_labels(self.flow, self.stepping)]
+            self.slots[neuron] = self._slot(labels, BOX, pinned)
         slots = [self.slots[neuron] for neuron in column.shown]
         if column.fold:
             count = label("fold", column.fold, 14j if self.flow.real else 8j, 8)
@@ -131,10 +136,12 @@ class _Draft:
                     labels.append(label(kind, text, complex(edge - 16, y), size, "end"))
         return labels
 
-    def finish(self, title: str, fans: bool) -> Layout:
+    def finish(self, title: str) -> Layout:
         labels = self._headings()
         labels += [_moved(count, self._centre(slot)) for slot, count in self.folds.items()]
-        extent = corners(labels) + [self._centre(slot) + p for slot in self.depth for p in BOX]
+        extent = corners(labels) + [
+            self._centre(slot) + p / (8 if slot.lane else 1) for slot in self.depth for p in BOX
+        ]
         for neuron, slot in self.slots.items():
             extent += [self._centre(slot) + point for point in corners(self.labels[neuron])]
         xs, ys = np.real(extent), np.imag(extent)
@@ -156,7 +163,7 @@ class _Draft:
             height=height,
             radius=RADIUS,
             neurons=neurons,
-            synapses=self._synapses(origin, fans),
+            synapses=self._synapses(origin),
             labels=[_moved(each, origin) for each in labels],
             dots=dots,
             title=title,
@@ -181,12 +188,12 @@ class _Draft:
             path += segment(path[-1], end)
         return path, curves
 
-    def _synapses(self, origin: complex, fans: bool) -> list[SynapsePlace]:
+    def _synapses(self, origin: complex) -> list[SynapsePlace]:
         places = []
         groups: dict[tuple[str, int | Slot], list[tuple[SynapsePlace, list[complex]]]] = {}
         for synapse, chain in zip(self.selection.synapses, self.chains, strict=True):
             path, curves = self._route(chain, origin)
-            (tip,), (turn,) = along(curves[-1], np.array([0.68]))
+            (tip,), (turn,) = along(curves[-1], np.array([0.6]))
             place = SynapsePlace(
                 source=synapse.source.name,
                 dest=synapse.dest.name,
@@ -197,9 +204,8 @@ class _Draft:
             places.append(place)
             for slot, curve in zip(chain, curves, strict=False):
                 groups.setdefault(("all", self.depth[slot]), []).append((place, curve))
-            if fans:
-                groups.setdefault(("in", chain[-1]), []).append((place, curves[-1]))
-                groups.setdefault(("out", chain[0]), []).append((place, curves[0]))
+            if self.stepping:
+                groups.setdefault(("fan", chain[-1]), []).append((place, curves[-1]))
         for (key, _), group in groups.items():
             self._number(key, group)
         return places

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from synnet.diagram.palette import THEMES, Theme, mix, scale_limit, share_of
 from synnet.diagram.schema import Layout, Look, NeuronLook, Scale, Stroke, SynapseLook
 from synnet.diagram.text import short
-from synnet.errors import choice
+from synnet.errors import choice, number
 from synnet.network import Network
 from synnet.neuron import Neuron
 from synnet.synapse import Synapse
@@ -19,7 +19,7 @@ class View(NamedTuple):
     synapse: Callable[[Synapse], float]
     neuron_title: str
     neuron: Callable[[Neuron], float]
-    inputs: bool  # whether the inputs have such a number
+    learned: bool = False  # whether the neurons get that number by training, not by firing
 
 
 def _weight_change(synapse: Synapse) -> float:
@@ -31,12 +31,12 @@ def _threshold_change(neuron: Neuron) -> float:
 
 
 VIEWS = {
-    "weights": View("weight", lambda s: s.weight, "output", lambda n: n.output, True),
+    "weights": View("weight", lambda s: s.weight, "output", lambda n: n.output),
     "outputs": View(
-        "weight × output", lambda s: s.weight * s.source.output, "output", lambda n: n.output, True
+        "weight × output", lambda s: s.weight * s.source.output, "output", lambda n: n.output
     ),
-    "errors": View("weight", lambda s: s.weight, "error", lambda n: n.error, False),
-    "changes": View("change of weight", _weight_change, "change of θ", _threshold_change, False),
+    "errors": View("weight", lambda s: s.weight, "error", lambda n: n.error, True),
+    "changes": View("change of weight", _weight_change, "change of θ", _threshold_change, True),
 }
 
 
@@ -51,7 +51,7 @@ class Moment(NamedTuple):
 def stroke(share: float, theme: Theme, frozen: bool = False) -> Stroke:
     """Return the line for a share of the scale. Where colour cannot tell the sign, dashes do."""
     width = round(0.5 + 2.9 * abs(share), 2)
-    dash = [4 + width, 3.5 + width] if share < 0 and theme.negative == theme.positive else []
+    dash = [4 + width, 3.5 + width] if share < 0 and theme.grey else []
     if frozen:
         width = max(width, 1.2)
         dash += [0.01, 1.5 + 1.5 * width]
@@ -62,41 +62,60 @@ def look(
     net: Network,
     layout: Layout,
     *,
-    show: str | None = None,
+    show: str = "weights",
     theme: str = "light",
     moment: Moment | None = None,
-    limits: tuple[float, float] | None = None,
+    limit: float | None = None,
 ) -> Look:
-    """Dress a layout in the network's present numbers.
-
-    `limits` holds the ends of the synapses' and the neurons' scales still, over many frames.
-    """
-    if show is None:
-        show = "errors" if moment and moment.phase == "backward" else "weights"
+    """Dress a layout in the network's present numbers. `limit` ends the synapses' scale."""
     view, colors = choice("thing to show", show, VIEWS), choice("theme", theme, THEMES)
     neurons = [net[place["name"]] for place in layout["neurons"]]
     synapses = [net[place["source"], place["dest"]] for place in layout["synapses"]]
     weights = [view.synapse(synapse) for synapse in synapses]
-    values = {n: view.neuron(n) for n in neurons if view.inputs or n.role != "input"}
-    if moment and moment.phase == "forward":  # the rest still hold the sample before
-        order = net.neurons
-        for waiting in order[order.index(net[moment.neuron]) + 1 :]:
-            values.pop(waiting, None)
-    elif show == "weights" and not any(values.values()):  # nothing has fired yet
+    limit = scale_limit(weights) if limit is None else number("limit", limit, 1e-300)
+
+    fired, trained = _progress(net, moment)
+    current = trained if view.learned else fired  # the rest still hold the sample before
+    values = {n: view.neuron(n) for n in neurons if n in current}
+    if show == "weights" and not (moment or any(values.values())):  # nothing has fired yet
         values = {}
-    least = [1.0] if view.inputs else []  # outputs are best read against the gates' own range
-    limits = limits or (scale_limit(weights), scale_limit([*least, *values.values()]))
+    inner = [value for neuron, value in values.items() if neuron.role != "input"]
+    top = scale_limit(inner if view.learned else [1.0, *inner])  # the usual gates end at 1
+    looks = [_neuron(n, values.get(n), top, colors, moment) for n in neurons]
+    for neuron, dress in zip(neurons, looks, strict=True):
+        if moment and neuron in trained and not neuron.dropped:
+            dress["error"] = f"δ {short(neuron.error)}"
     return Look(
         theme=theme,
-        neurons=[_neuron(n, values.get(n), limits[1], colors, moment) for n in neurons],
+        neurons=looks,
         synapses=[
-            _synapse(synapse, weight, limits[0], colors, moment)
+            _synapse(synapse, weight, limit, colors, moment)
             for synapse, weight in zip(synapses, weights, strict=True)
         ],
-        synapse_scale=Scale(title=view.synapse_title, limit=limits[0]),
-        neuron_scale=Scale(title=view.neuron_title, limit=limits[1]) if values else None,
+        synapse_scale=Scale(title=view.synapse_title, limit=limit),
+        neuron_scale=Scale(title=view.neuron_title, limit=top) if values else None,
         caption=moment.caption if moment else "",
     )
+
+
+def _progress(net: Network, moment: Moment | None) -> tuple[set[Neuron], set[Neuron]]:
+    """Return the neurons that have fired on the latest sample, and those that have trained."""
+    order = net.neurons
+    if moment is None:
+        return set(order), set(order[len(net.inputs) :])
+    turn = order.index(net[moment.neuron])
+    if moment.phase == "forward":
+        return set(order[: turn + 1]), set()
+    return set(order), set(order[turn:])
+
+
+def without_sample(dress: Look) -> None:
+    """Take the latest sample's outputs off the neurons."""
+    theme = THEMES[dress["theme"]]
+    dress["neuron_scale"] = None
+    for neuron in dress["neurons"]:
+        if not neuron["dropped"]:
+            neuron.update({"value": "", "fill": theme.paper, "ink": theme.ink})
 
 
 def _neuron(
@@ -109,6 +128,7 @@ def _neuron(
         name=neuron.name,
         value="off" if neuron.dropped else "" if value is None else short(value),
         threshold=f"θ {short(neuron.threshold)}",
+        error="",
         fill=fill,
         ink=theme.muted if neuron.dropped else theme.ink_on(fill),
         outline=theme.accent if acting else theme.muted,
@@ -128,7 +148,7 @@ def _synapse(
     if moment is not None:
         backward = moment.phase == "backward"
         if dest.name == moment.neuron:
-            spot, flow = "in", -1 if backward else 1
+            spot, flow = "fan", -1 if backward else 1
         elif source.name == moment.neuron and backward:
             spot, flow = "", -1
         else:
@@ -143,6 +163,7 @@ def _synapse(
         source=source.name,
         dest=dest.name,
         value=short(value),
+        frozen=bool(synapse.frozen),
         spot=spot,
         flow=flow,
         rank=round(abs(share) - 2 * faded, 3),

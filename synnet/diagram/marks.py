@@ -109,7 +109,7 @@ def _synapses(marks: Marks, scene: Scene, shift: float) -> None:
             at, text = complex(spot[0] + shift, spot[1]), synapse["value"]
             turn = cmath.rect(1, math.radians(spot[2]))
             above.append(
-                Shape(capsule(at, 4.4, text_width(text, 7) / 2 - 2, turn), None, theme.paper)
+                Shape(capsule(at, 4.4, text_width(text, 7) / 2 - 0.5, turn), None, theme.paper)
             )
             marks.words.append(Words(text, at, 7, theme.ink, angle=spot[2]))
     marks.shapes += above
@@ -125,11 +125,12 @@ def _neuron(
     marks.ring(centre, radius, look["fill"], look["outline"], look["dropped"])
     for label in place["labels"]:
         kind = label["kind"]
-        color = look["ink"] if label["inside"] else theme.ink if kind == "name" else theme.muted
-        text = {"value": look["value"], "threshold": look["threshold"]}.get(kind, label["text"])
+        outside = {"name": theme.ink, "error": theme.accent}.get(kind, theme.muted)
+        color, text = look["ink"] if label["inside"] else outside, str(look.get(kind))
+        text = label["text"] or text
         words = _words(label, shift, color)._replace(text=text)
         if label["inside"] and not look["value"]:  # the name has the circle to itself
-            words = words._replace(at=centre, size=8)
+            words = words._replace(at=centre, size=7.5)
         if kind == "threshold" and look["frozen"]:
             left, right = corners([{**label, "kind": "", "text": text}])
             box = capsule((left + right) / 2 + shift, 4.7, (right - left).real / 2 - 2)

@@ -16,6 +16,11 @@ class Theme:
     positive: str
     accent: str  # marks the acting neuron
 
+    @property
+    def grey(self) -> bool:
+        """Whether colour cannot tell the sign."""
+        return self.negative == self.positive
+
     def line(self, share: float) -> str:
         """Return the colour of a line for a share of the scale, from -1 to 1."""
         return mix(self.zero, self._end(share), round(abs(share) ** 0.6, 2))

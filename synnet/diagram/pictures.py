@@ -6,11 +6,16 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from synnet.diagram.axes import SIZE
 from synnet.diagram.canvas import encode, own_style, paint, painted
 from synnet.diagram.footer import picture
+from synnet.diagram.marks import Marks
+from synnet.diagram.plots import plot_loss
 from synnet.diagram.scene import describe, scene
+from synnet.diagram.schema import Scene
+from synnet.diagram.tikz import document
 from synnet.engine.history import History
-from synnet.errors import InvalidValueError, number
+from synnet.errors import InvalidValueError
 
 
 def draw(thing: Any, ax: Axes | None = None, **options: Any) -> Axes:
@@ -22,6 +27,7 @@ def draw(thing: Any, ax: Axes | None = None, **options: Any) -> Axes:
     direction    "right", "down" or "up"
     theme        "light", "dark" or "greyscale"
     max_neurons  fold layers with more neurons than this
+    limit        the weight at which the scale ends, to put several pictures on one scale
     """
     marks = picture(scene(thing, **options))
     if ax is None:
@@ -34,27 +40,31 @@ def draw(thing: Any, ax: Axes | None = None, **options: Any) -> Axes:
     return ax
 
 
-def _image(kind: str, thing: Any, *, dpi: float | None = None, **options: Any) -> bytes:
-    dpi = None if dpi is None else number("dpi", dpi, 30)
+def render(drawn: Scene, marks: Marks, kind: str, dpi: float | None = None) -> bytes:
+    """Return a scene's marks as "svg", "png", "pdf" or "tex"."""
+    if kind == "tex":
+        return document(marks, drawn["layout"]["title"]).encode()
     with own_style():
-        if isinstance(thing, History):
-            return encode(_loss_figure(thing, options), kind, "Loss by epoch", repr(thing), dpi)
-        drawn = scene(thing, **options)
-        figure = painted(picture(drawn))
-        return encode(figure, kind, drawn["layout"]["title"], describe(drawn), dpi)
+        return encode(painted(marks), kind, drawn["layout"]["title"], describe(drawn), dpi)
 
 
-def _loss_figure(history: History, options: dict[str, Any]) -> Figure:
-    from synnet.diagram.plots import SIZE, plot_loss
+def _file(kind: str, thing: Any, *, dpi: float | None = None, **options: Any) -> bytes:
+    if isinstance(thing, History) and kind != "tex":
+        return _loss_curve(thing, kind, dpi, options)
+    drawn = scene(thing, **options)
+    return render(drawn, picture(drawn), kind, dpi)
 
+
+def _loss_curve(history: History, kind: str, dpi: float | None, options: dict[str, Any]) -> bytes:
     if options:
         raise InvalidValueError(f"a loss curve takes no option {next(iter(options))!r}")
-    figure = Figure(SIZE, layout="constrained")
-    plot_loss(history, figure.add_subplot())
-    return figure
+    with own_style():
+        figure = Figure(SIZE, layout="constrained")
+        plot_loss(history, figure.add_subplot())
+        return encode(figure, kind, "Loss by epoch", repr(history), dpi)
 
 
-to_svg, to_png, to_pdf = (partial(_image, kind) for kind in ("svg", "png", "pdf"))
+to_svg, to_png, to_pdf, to_tex = (partial(_file, kind) for kind in ("svg", "png", "pdf", "tex"))
 
 
 def notebook_svg(thing: Any) -> str:

@@ -1,12 +1,13 @@
 """The scene of a network, a model or a stepper. Every picture is drawn from one."""
 
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
 from synnet.diagram.layout import layout
 from synnet.diagram.look import Moment, look
-from synnet.diagram.schema import Scene
+from synnet.diagram.schema import Layout, Scene
 from synnet.diagram.text import counted, printable
 from synnet.engine.state import looking
 from synnet.errors import InvalidValueError
@@ -24,47 +25,75 @@ def network_of(thing: Any) -> Network:
 
 
 def is_stepper(thing: Any) -> bool:
-    return hasattr(thing, "step_sample")
+    return hasattr(thing, "step_sample")  # importing the class would slow every plain diagram
 
 
-def moment_of(thing: Any) -> Moment | None:
-    """Return the step that a stepper has just taken, if any."""
-    if not is_stepper(thing) or thing.event is None:
+def _moment(stepper: Any) -> Moment | None:
+    """Return the latest step, unless there is none or its neuron has since been removed."""
+    event = stepper.event
+    if event is None or event.neuron not in stepper.net:
         return None
-    return Moment(thing.event.neuron, thing.event.phase, thing.explain().caption)
+    working = stepper.explain(digits=4, terms=4)
+    return Moment(event.neuron, event.phase, f"{working.title}\n{working.caption}")
 
 
-def scene(
-    thing: Any,
-    *,
-    show: str | None = None,
-    x: ArrayLike | None = None,
-    focus: str | None = None,
-    direction: str = "right",
-    theme: str = "light",
-    max_neurons: int | None = None,
-    **unknown: Any,
-) -> Scene:
+@dataclass
+class Scenery:
+    """The options of `draw`. It makes scene after scene, and lays out again only when it must.
+
+    So `scene["layout"] is earlier["layout"]` tells a live view that only the look has changed.
+    """
+
+    show: str = "weights"
+    x: ArrayLike | None = None
+    focus: str | None = None
+    direction: str = "right"
+    theme: str = "light"
+    max_neurons: int | None = None
+    limit: float | None = None
+
+    def __post_init__(self) -> None:
+        self._key: object = None
+        self._layout: Layout | None = None
+
+    @classmethod
+    def checked(cls, options: dict[str, Any]) -> Self:
+        known = [field.name for field in fields(cls)]
+        for name in options:
+            if name not in known:
+                raise InvalidValueError(
+                    f"unknown option {name!r}; a diagram takes {', '.join(known)}"
+                )
+        return cls(**options)
+
+    def of(self, thing: Any) -> Scene:
+        net, stepping = network_of(thing), is_stepper(thing) and self.x is None
+        moment = _moment(thing) if stepping else None
+        places = self._laid_out(net, stepping, [moment.neuron] if moment else [])
+        if self.x is None:
+            return Scene(layout=places, look=self._look(net, places, moment))
+        with looking(net.plan()):
+            net.feed_forward(self.x)
+            return Scene(layout=places, look=self._look(net, places, None))
+
+    def _look(self, net: Network, places: Layout, moment: Moment | None) -> Any:
+        return look(net, places, show=self.show, theme=self.theme, moment=moment, limit=self.limit)
+
+    def _laid_out(self, net: Network, stepping: bool, keep: list[str]) -> Layout:
+        options: dict[str, Any] = {"direction": self.direction, "focus": self.focus}
+        options |= {"max_neurons": self.max_neurons, "stepping": stepping}
+        traits = [(neuron.gate.name, neuron.dropout) for neuron in net.neurons]
+        # The key holds the columns themselves too, so that their id cannot be used again.
+        key = id(net.columns), net.columns, traits, options
+        shown = {neuron["name"] for neuron in self._layout["neurons"]} if self._layout else set()
+        if not (self._layout and key == self._key and shown.issuperset(keep)):
+            self._layout, self._key = layout(net, keep=keep, **options), key
+        return self._layout
+
+
+def scene(thing: Any, **options: Any) -> Scene:
     """Return the picture as plain data. `draw` describes the options."""
-    if unknown:
-        raise InvalidValueError(
-            f"unknown option {next(iter(unknown))!r}; a diagram takes "
-            "show, x, focus, direction, theme and max_neurons"
-        )
-    net, moment = network_of(thing), moment_of(thing) if x is None else None
-    places = layout(
-        net,
-        direction=direction,
-        focus=focus,
-        max_neurons=max_neurons,
-        keep=[moment.neuron] if moment else [],
-        fans=moment is not None,
-    )
-    if x is None:
-        return Scene(layout=places, look=look(net, places, show=show, theme=theme, moment=moment))
-    with looking(net.plan()):
-        net.feed_forward(x)
-        return Scene(layout=places, look=look(net, places, show=show, theme=theme))
+    return Scenery.checked(options).of(thing)
 
 
 def describe(scene: Scene) -> str:

@@ -10,7 +10,7 @@ from typing import TypedDict
 class Label(TypedDict):
     """One line of text, centred on `y`."""
 
-    kind: str  # title, subtitle, fold, name, gate, or a place that the look fills: value, threshold
+    kind: str  # title, subtitle, fold, name or gate; or value, threshold or error, from the look
     text: str
     x: float
     y: float
@@ -31,8 +31,8 @@ class SynapsePlace(TypedDict):
     source: str
     dest: str
     path: list[list[float]]  # x, y of the start, then of three points for each cubic Bézier
-    # Where its number fits, as x, y and clockwise degrees: among "all" the others, or when only
-    # the synapses "in" to its dest or "out" of its source are numbered. No key, no room.
+    # Where its number fits, as x, y and clockwise degrees: among "all" the others, or in the
+    # "fan" of synapses into its dest, when only those are numbered. No key means no room.
     spots: dict[str, list[float]]
     arrow: list[float]  # x, y and the forward heading, for an arrowhead
 
@@ -55,6 +55,7 @@ class NeuronLook(TypedDict):
     name: str
     value: str
     threshold: str
+    error: str  # once it has trained on the sample under way
     fill: str
     ink: str  # for text on the fill
     outline: str
@@ -73,6 +74,7 @@ class SynapseLook(Stroke):
     source: str
     dest: str
     value: str
+    frozen: bool
     spot: str  # the key of the spot for that value, or "" to leave it out
     flow: int  # 1 while a signal runs forward along it, -1 for an error running back, else 0
     rank: float  # draw from the lowest up
@@ -91,7 +93,7 @@ class Look(TypedDict):
     synapses: list[SynapseLook]
     synapse_scale: Scale
     neuron_scale: Scale | None  # none while the neurons have no numbers
-    caption: str
+    caption: str  # a title, a line break and an equation
 
 
 class Scene(TypedDict):

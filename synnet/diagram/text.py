@@ -19,10 +19,14 @@ def _font() -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, 1000, layout_engine=ImageFont.Layout.BASIC)
 
 
+def is_wide(character: str) -> bool:
+    """Say whether this is an East Asian character, which has to come from another font."""
+    return unicodedata.east_asian_width(character) in "WF"
+
+
 @lru_cache(maxsize=4096)
 def _ems(character: str) -> float:
-    wide = unicodedata.east_asian_width(character) in "WF"  # these come from another font
-    return 1.05 if wide else _font().getlength(character) / 1000
+    return 1.05 if is_wide(character) else _font().getlength(character) / 1000
 
 
 def text_width(text: str, size: float) -> float:

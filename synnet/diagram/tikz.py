@@ -1,10 +1,6 @@
 """Painting with TikZ."""
 
-from typing import Any
-
-from synnet.diagram.footer import picture
-from synnet.diagram.marks import Shape, Words
-from synnet.diagram.scene import scene
+from synnet.diagram.marks import Marks, Shape, Words
 from synnet.escaping import LATEX_PREAMBLE, latex
 
 ANCHORS = {"start": "base west", "middle": "base", "end": "base east"}
@@ -14,39 +10,35 @@ DOCUMENT = r"""%% %(title)s. Compile this file with pdflatex,
 %% or copy the tikzpicture into a document that loads the same packages.
 \documentclass{article}
 %(preamble)s\usepackage{tikz}
-\usepackage[papersize={%(width).1fbp,%(height).1fbp},margin=0pt]{geometry}
-\pagestyle{empty}
-\setlength{\parindent}{0pt}
-\setlength{\topskip}{0pt}
 \begin{document}
+\setbox0=\hbox{%%
 \begin{tikzpicture}[x=%(zoom).4gbp, y=-%(zoom).4gbp, line cap=round, line join=round, inner sep=0]
 %(body)s
-\end{tikzpicture}
+\end{tikzpicture}%%
+}
+%% One page, just the size of the picture:
+\pdfpagewidth=\wd0 \pdfpageheight=\ht0 \hoffset=-1in \voffset=-1in \shipout\box0
 \end{document}
 """
 
 
-def to_tikz(thing: Any, **options: Any) -> bytes:
+def document(marks: Marks, title: str) -> str:
     """Return a LaTeX document whose one page is the picture."""
-    drawn = scene(thing, **options)
-    marks = picture(drawn)
     painter = _Painter(min(1, LARGEST / max(marks.width, marks.height)))
-    corner = _point(complex(marks.width, marks.height))
+    corner, paper = _point(complex(marks.width, marks.height)), painter.color(marks.theme.paper)
     lines = [
-        rf"\fill[{painter.color(marks.theme.paper)}, use as bounding box] (0,0) rectangle {corner};",
+        rf"\fill[{paper}] (0,0) rectangle {corner};",
         *map(painter.shape, marks.shapes),
         *map(painter.words, marks.words),
     ]
     colors = [rf"\definecolor{{c{rgb}}}{{HTML}}{{{rgb}}}" for rgb in sorted(painter.colors)]
     fields = {
-        "title": drawn["layout"]["title"],
+        "title": title,
         "preamble": LATEX_PREAMBLE,
-        "width": marks.width * painter.zoom,
-        "height": marks.height * painter.zoom + 0.1,
         "zoom": painter.zoom,
         "body": "\n".join(colors + lines),
     }
-    return (DOCUMENT % fields).encode()
+    return DOCUMENT % fields
 
 
 def _point(point: complex) -> str:
@@ -83,7 +75,7 @@ class _Painter:
         return rf"\path[{', '.join(style)}] {start}{path};"
 
     def words(self, words: Words) -> str:
-        size = self.length(words.size)
+        size = max(1, round(words.size * self.zoom))  # LaTeX's fonts come in whole sizes
         font = rf"\sffamily\fontsize{{{size}}}{{{size}}}\selectfont" + r"\bfseries" * words.bold
         style = f"anchor={ANCHORS[words.anchor]}, text={self.color(words.color)}, font={font}"
         turn = f", rotate={-words.angle:g}" if words.angle else ""

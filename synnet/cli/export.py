@@ -1,0 +1,33 @@
+"""`synnet export`: a saved model as a diagram, a graph or ONNX."""
+
+import argparse
+
+from synnet.export import WRITERS, check_path, export
+
+OPTIONS = ("show", "focus", "direction", "theme", "max_neurons", "limit", "dpi")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file from synnet train --out")
+    parser.add_argument(
+        "files", metavar="FILE", nargs="+", help=f"its suffix picks the format: {' '.join(WRITERS)}"
+    )
+    add = parser.add_argument_group("for pictures").add_argument
+    add("--show", metavar="WHAT", help="weights (the default), outputs, errors or changes")
+    add("--focus", metavar="NEURON", help="draw only this neuron's neighbourhood")
+    add("--direction", metavar="WAY", help="right (the default), down or up")
+    add("--theme", help="light (the default), dark or greyscale")
+    add("--max-neurons", type=int, metavar="N", help="fold layers with more neurons than this")
+    add("--limit", type=float, metavar="SIZE", help="the weight at which the colour scale ends")
+    add("--dpi", type=float, help="a PNG's dots per inch (default 200)")
+
+
+def run(args: argparse.Namespace) -> None:
+    from synnet.storage import load
+
+    for path in args.files:
+        check_path(path)
+    net = load(args.model)
+    options = {name: value for name in OPTIONS if (value := getattr(args, name)) is not None}
+    for path in args.files:
+        export(net, path, **options)

@@ -1,0 +1,140 @@
+"""A stepper's run as frames: one GIF, or a numbered picture each."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from synnet.diagram.canvas import own_style, painted
+from synnet.diagram.footer import picture
+from synnet.diagram.look import without_sample
+from synnet.diagram.marks import Marks
+from synnet.diagram.pictures import render
+from synnet.diagram.scene import Scenery
+from synnet.diagram.schema import Scene
+from synnet.errors import InvalidValueError, number, whole
+
+RUN_FRAMES, MAX_FRAMES = 40, 600
+STEP_SECONDS, RUN_SECONDS, LAST_SECONDS = 2.0, 0.15, 3.0  # for which a frame stands
+GIF_DPI, GIF_PIXELS = 120, 1400  # the latter along the longer side, unless dpi is given
+
+
+@contextmanager
+def _excursion(stepper: Any) -> Iterator[None]:
+    """Move the stepper freely inside this block. After it, the stepper has never been away."""
+    position, furthest = stepper.position, stepper.furthest
+    try:
+        yield
+    finally:
+        stepper.seek(position)
+        stepper._timeline.cut(furthest)
+
+
+def _steps(stepper: Any, scenery: Scenery, samples: int) -> Iterator[Scene]:
+    """Yield the steps of the sample under way and of those after it. Folded neurons get none."""
+    stepper.back_sample()
+    drawn = {neuron["name"] for neuron in scenery.of(stepper.net)["layout"]["neurons"]}
+    everyone = set(stepper.net.names)
+    if (count := 2 * samples * len(drawn - {n.name for n in stepper.net.inputs})) > MAX_FRAMES:
+        raise InvalidValueError(
+            f"that makes {count:,} frames, and the limit is {MAX_FRAMES}; "
+            "give fewer samples, or epochs to show a whole run"
+        )
+    for _ in range(samples):
+        for event in stepper:
+            if event.neuron in drawn or event.neuron not in everyone:
+                yield scenery.of(stepper)
+            if event.loss is not None:
+                break
+
+
+def _run(stepper: Any, scenery: Scenery, epochs: int) -> Iterator[Scene]:
+    for epoch in np.unique(np.linspace(0, epochs, RUN_FRAMES + 1).round()).astype(int).tolist():
+        stepper.seek_epoch(epoch)
+        frame = scenery.of(stepper.net)
+        if scenery.x is None and scenery.show == "weights":  # the last sample's would flicker
+            without_sample(frame["look"])
+        loss = f"Mean loss {stepper.losses[epoch - 1]:.4g}" if epoch else "The start weights"
+        frame["look"]["caption"] = f"After {epoch:,} of {epochs:,} epochs\n{loss}"
+        yield frame
+
+
+def _film(
+    stepper: Any, samples: int | None, epochs: int | None, options: dict[str, Any]
+) -> list[tuple[Scene, Marks]]:
+    """Return the frames, all of one size and on one scale."""
+    if samples is not None and epochs is not None:
+        raise InvalidValueError("give samples, to show every step, or epochs, but not both")
+    scenery = Scenery.checked(options)
+
+    def shoot() -> list[Scene]:
+        with _excursion(stepper):
+            if epochs is not None:
+                return list(_run(stepper, scenery, whole("epochs", epochs, 1)))
+            count = 1 if samples is None else whole("samples", samples, 1)
+            return list(_steps(stepper, scenery, count))
+
+    scenes = shoot()
+    if len(limits := {scene["look"]["synapse_scale"]["limit"] for scene in scenes}) > 1:
+        scenery.limit = max(limits)
+        scenes = shoot()
+    width = max(picture(scene).width for scene in scenes)
+    frames = [(scene, picture(scene, width)) for scene in scenes]
+    height = max(marks.height for _, marks in frames)
+    for _, marks in frames:
+        marks.height = height
+    return frames
+
+
+def to_frames(
+    stepper: Any,
+    kind: str,
+    *,
+    samples: int | None = None,
+    epochs: int | None = None,
+    dpi: float | None = None,
+    **options: Any,
+) -> list[bytes]:
+    """Return each frame as "svg", "png", "pdf" or "tex"."""
+    return [render(*frame, kind, dpi) for frame in _film(stepper, samples, epochs, options)]
+
+
+def to_gif(
+    stepper: Any,
+    *,
+    samples: int | None = None,
+    epochs: int | None = None,
+    seconds: float | None = None,
+    dpi: float | None = None,
+    **options: Any,
+) -> bytes:
+    """Return a looping GIF, in which each frame stands for `seconds`."""
+    if seconds is None:
+        seconds = STEP_SECONDS if epochs is None else RUN_SECONDS
+    seconds = number("seconds", seconds, 0.02, below=600)
+    dpi = None if dpi is None else number("dpi", dpi, 30, below=600)
+    frames = [marks for _, marks in _film(stepper, samples, epochs, options)]
+    inches = max(frames[0].width, frames[0].height) / 72
+    dpi = min(dpi or GIF_DPI, GIF_PIXELS * (2 if dpi else 1) / inches)
+    first, *rest = (_bitmap(marks, dpi) for marks in frames)
+    times = [1000 * seconds] * len(rest) + [1000 * max(seconds, LAST_SECONDS)]
+    file = io.BytesIO()
+    first.save(file, "gif", save_all=True, append_images=rest, duration=times, loop=0)
+    return file.getvalue()
+
+
+def _bitmap(marks: Marks, dpi: float) -> Image.Image:
+    with own_style():
+        figure = painted(marks)
+        figure.set_dpi(dpi)
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
+    image = image.quantize(255, Image.Quantize.FASTOCTREE)
+    palette, paper = image.getpalette() or [], 3 * int(np.asarray(image)[0, 0])
+    palette[paper : paper + 3] = bytes.fromhex(marks.theme.paper[1:])  # averaging has tinted it
+    image.putpalette(palette)
+    return image

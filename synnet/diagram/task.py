@@ -1,0 +1,92 @@
+"""A network's rows and what they mean, read once for any number of plots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from synnet.diagram.scene import network_of
+from synnet.engine.plan import Floats
+from synnet.engine.rows import as_rows
+from synnet.errors import InvalidValueError, choice
+from synnet.network import Network
+
+
+class Axis(NamedTuple):
+    """An input. In the user's own units, it is the neuron's output * scale + centre."""
+
+    name: str
+    centre: float = 0.0
+    scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class Task:
+    net: Network
+    X: Floats  # as the network takes them
+    axes: list[Axis]
+    target: str
+    classes: list[str]  # none, if the target is a number
+    truth: Floats  # each row's number, or the place of its class
+    decode: Callable[[Floats], Floats]  # from outputs to numbers, or to a score for each class
+
+    def answers(self, X: Floats) -> Floats:
+        return self.decode(self.net.predict(X))
+
+
+def task_of(thing: Any, X: Any, Y: Any = None, target: str | None = None) -> Task:
+    """Read a model's table, or a network's X and Y. `target` picks one of several."""
+    net = network_of(thing)
+    if Y is not None:
+        return _of_arrays(net, X, Y, target)
+    if not hasattr(thing, "encoding"):
+        raise InvalidValueError("give a network with X and Y, or a Model with its table")
+    encoding = thing.encoding
+    inputs, outputs = thing.encode(X)
+    place = _pick(target, [column.name for column in encoding.targets])
+    column = encoding.targets[place]
+    classes, truth = getattr(column, "labels", []), encoding.decode(outputs)[place]
+    numbers = {
+        c.name: Axis(c.name, c.centre, c.scale) for c in encoding.inputs if c.kind == "number"
+    }
+    return Task(
+        net,
+        inputs,
+        [numbers.get(neuron.name, Axis(neuron.name)) for neuron in net.inputs],
+        column.name,
+        classes,
+        truth.argmax(axis=1) if classes else truth,
+        lambda rows: encoding.decode(rows)[place],
+    )
+
+
+def _pick(target: str | None, names: list[str]) -> int:
+    return 0 if target is None else choice("target", target, {n: i for i, n in enumerate(names)})
+
+
+def _of_arrays(net: Network, X: Any, Y: Any, target: str | None) -> Task:
+    """One-hot rows are classes, and so is a column of 0 and 1, or of -1 and 1."""
+    inputs, outputs = as_rows(X, len(net.plan().inputs)), as_rows(Y, len(net.outputs), "Y")
+    if len(inputs) != len(outputs):
+        raise InvalidValueError(f"X has {len(inputs)} rows, but Y has {len(outputs)}")
+    axes, names = [Axis(n.name) for n in net.inputs], [neuron.name for neuron in net.outputs]
+    marked = outputs == outputs.max()
+    one_hot = len(np.unique(outputs)) == 2 and (marked.sum(axis=1) == 1).all()
+    if target is None and len(names) > 1 and one_hot:
+        return Task(net, inputs, axes, "class", names, marked.argmax(axis=1), lambda rows: rows)
+
+    place = _pick(target, names)
+    column = outputs[:, place]
+    low = -1 if column.min() < 0 else 0
+    if not np.isin(column, (low, 1)).all():
+        return Task(net, inputs, axes, names[place], [], column, lambda rows: rows[:, place])
+
+    def decode(rows: Floats) -> Floats:
+        share = (rows[:, place] - low) / (1 - low)
+        return np.column_stack([1 - share, share])
+
+    classes = ["−1" if low else "0", "1"]
+    return Task(net, inputs, axes, names[place], classes, (column == 1) * 1, decode)

@@ -157,7 +157,9 @@ def _modules(model: Any) -> list[Any]:
     found, waiting = [], [model]
     while waiting:
         module = waiting.pop()
-        ancestors = {cls.__name__: cls for cls in type(module).__mro__ if _is_torch(cls)}
+        ancestors: dict[str, Any] = {
+            cls.__name__: cls for cls in type(module).__mro__ if _is_torch(cls)
+        }
         if "Module" not in ancestors:
             raise InvalidValueError(f"from_torch needs a torch.nn.Sequential, not {module!r:.60}")
         if module._forward_hooks or module._forward_pre_hooks:

@@ -26,12 +26,16 @@ class HasNetwork(Protocol):
     def net(self) -> Network: ...
 
 
+def network_of(thing: Network | HasNetwork) -> Network:
+    net = thing if isinstance(thing, Network) else getattr(thing, "net", None)
+    if not isinstance(net, Network):
+        raise InvalidValueError(f"only a Network or a Model can be saved, not {thing!r:.60}")
+    return net
+
+
 def dumps(net: Network | HasNetwork) -> str:
     """Return the text of a model file. It is all ASCII."""
-    network = net if isinstance(net, Network) else getattr(net, "net", None)
-    if not isinstance(network, Network):
-        raise InvalidValueError(f"only a Network or a Model can be saved, not {net!r:.60}")
-    return text.write(describe(network))
+    return text.write(describe(network_of(net)))
 
 
 def save(net: Network | HasNetwork, file: PathLike | IO[Any]) -> None:

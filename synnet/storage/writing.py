@@ -38,7 +38,7 @@ class _Writer:
                 "gate": self.gate(defaults.gate),
                 "output_gate": self.gate(defaults.output_gate),
                 "dropout": defaults.dropout,
-                "init": defaults.init if isinstance(defaults.init, str) else list(defaults.init),
+                "init": list(defaults.init) if isinstance(defaults.init, tuple) else defaults.init,
                 "neuron_class": self.class_name(defaults.neuron_type, Neuron),
             },
             "generator": _generator(net),

@@ -1,10 +1,14 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 
 from synnet import Network, Neuron, SynnetError
+from synnet.data import Model
+from synnet.data import table as built_in
+from synnet.export import export
 from synnet.gates import GATES, Sigmoid
 from synnet.interop import to_onnx
 from tests.helpers import MAZUR_X, bits, dags, mazur, random_data
@@ -64,8 +68,8 @@ def test_a_wide_sparse_layer_stays_small():
 def test_names_the_columns_of_both_ends():
     net = Network([2, 1], inputs=["größe", "output"], outputs=["input"])
     names = start(net).get_modelmeta().custom_metadata_map
-    assert json.loads(names["inputs"]) == ["größe", "output"]
-    assert json.loads(names["outputs"]) == ["input"]
+    assert json.loads(names["input"]) == ["größe", "output"]
+    assert json.loads(names["output"]) == ["input"]
 
 
 def test_refuses_a_custom_gate_even_under_a_stock_name():
@@ -100,3 +104,47 @@ def test_takes_a_neuron_that_only_trains_its_own_way():
 def test_refuses_an_unfinished_network():
     with pytest.raises(SynnetError, match="no input"):
         to_onnx(Network())
+
+
+def run_table(model, rows):
+    return start(model).run(["prediction"], {"table": np.array(rows, float)})[0]
+
+
+def test_a_table_model_takes_and_gives_the_tables_own_units():
+    rng, rows = np.random.default_rng(0), 120
+    table = pd.DataFrame(
+        {
+            "colour": rng.choice(["red", "green", "blue", None], rows),
+            "mass": np.where(rng.random(rows) < 0.2, np.nan, rng.normal(4000, 500, rows)),
+            "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 40, rows), "D"),
+            "sex": rng.choice(["female", "male"], rows),
+            "length": rng.normal(0.04, 0.005, rows),
+            "price": rng.normal(1e4, 1e3, rows),
+            "kind": rng.choice(["a", "b", "c"], rows),
+            "sold": rng.choice(["no", "yes"], rows),
+        }
+    )
+    model = Model.train(table, ["price", "kind", "sold"], epochs=2)
+    assert {"day week cos", "mass missing", "colour missing"} <= {*model.net.names}
+    table.loc[0, ["day", "sex", "length"]] = None
+    table.loc[1, "colour"] = "mauve"
+
+    notes = {k: json.loads(v) for k, v in start(model).get_modelmeta().custom_metadata_map.items()}
+    cells = table[notes["table"]].assign(day=(table.day - pd.Timestamp(0)).dt.days)
+    for name, labels in notes["categories"].items():
+        cells[name] = cells[name].map({label: i for i, label in enumerate(labels)} | {"mauve": -1})
+    expected = model.predict(table, note=lambda text: None).select_dtypes("number")
+    np.testing.assert_allclose(run_table(model, cells), expected, rtol=0, atol=1e-8)
+    assert notes["prediction"] == ["price", "kind=a", "kind=b", "kind=c", "sold=no", "sold=yes"]
+
+
+def test_probabilities_agree_when_every_class_is_unlikely():
+    model, rows = Model.train("iris", epochs=1), built_in("iris").iloc[::30, :4]
+    for neuron in model.net.outputs:
+        neuron.threshold += 60
+    np.testing.assert_allclose(run_table(model, rows), model.predict(rows).iloc[:, 1:], atol=1e-9)
+
+
+def test_export_writes_it_by_suffix(tmp_path):
+    export(mazur(), tmp_path / "net.onnx")
+    assert (tmp_path / "net.onnx").read_bytes() == to_onnx(mazur())

@@ -1,0 +1,106 @@
+"""`synnet sweep`: try a grid of settings over several seeds, and name the best."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from synnet.cli import options
+from synnet.data.recipe import OPTIONS
+from synnet.errors import InvalidValueError, whole
+
+VARIED = (*OPTIONS, "epochs")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s DATA [options]"
+    parser.epilog = (
+        "Give several values to each setting that should vary, as in: "
+        "synnet sweep iris --hidden 4 8 8,4 --rate 0.01 0.1 --plot sweep.png. "
+        "If none varies, the width and the rate do. To resume, run the same command again."
+    )
+    add = parser.add_argument
+    add("--out", metavar="FILE", help="write a row for each run, as .csv")
+    add("--plot", metavar="FILE", help="draw the scores, as .svg, .png or .pdf")
+    add("--seeds", type=int, default=5, metavar="N", help="runs of each setting (default: 5)")
+    add("--epochs", type=int, metavar="N", help="passes through the rows")
+    add("--jobs", type=int, metavar="N", help="local cores to use (default: all)")
+    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
+    add("--resume", metavar="FILE", help="keep the runs in this file, and reuse those in it")
+    options.add_data_arguments(parser)
+    options.add_network_arguments(parser)
+    helps = {"data": options.DATA_HELP, "table": argparse.SUPPRESS, "seed": "the first seed"}
+    for action in parser._actions:  # the options of `train`, but each takes a list
+        action.help = helps.get(action.dest, action.help)
+        if action.dest in VARIED:
+            read: Any = action.type or str
+            action.nargs, action.type = "+", partial(_values, read)
+
+
+def _values(read: Callable[[str], Any], word: str) -> list[Any]:
+    """Read one word as a list. Commas part values, except in --hidden, where they part layers."""
+    if read is options.sizes:
+        return [read(word)]
+    if read is float and re.fullmatch(r"\d+,\d+", word):
+        raise argparse.ArgumentTypeError(
+            f"{word} could be one number or two; write decimals with a point, and part values "
+            "with spaces"
+        )
+    try:
+        return [read(part) for part in word.split(",") if part]
+    except ValueError:
+        kind = "whole number" if read is int else "number"
+        raise argparse.ArgumentTypeError(f"{word!r} is not a {kind}") from None
+
+
+def run(args: argparse.Namespace) -> int:
+    from synnet.data import model, read_table, setups
+    from synnet.sweep import sweep
+
+    _check_files(args)
+    lists = {
+        name: [value for word in words for value in word]
+        for name, words in options.given(args, *VARIED).items()
+        if words
+    }
+    fixed = {name: values[0] for name, values in lists.items() if len(values) == 1}
+    grid = {name: values for name, values in lists.items() if name not in fixed}
+    first = whole("--seed", args.seed or 0)
+    try:
+        result = sweep(
+            read_table(args.data, **options.given(args, *setups.READING_OPTIONS)),
+            grid or None,
+            seeds=range(first, first + whole("--seeds", args.seeds, 1)),
+            resume=args.resume or True,
+            **options.given(args, "target", "jobs", "scheduler", *model.TABLE_OPTIONS),
+            **fixed,
+        )
+    except KeyboardInterrupt:
+        print("synnet: interrupted; run the same command again to resume", file=sys.stderr)
+        return 130
+    saved = [(args.out, "Wrote the runs to"), (args.plot, "Drew the scores in")]
+    try:
+        for path in filter(None, (args.out, args.plot)):
+            result.save(path)
+    finally:  # after the files, which a closed pipe must not cost
+        print(result)
+    print(*(f"{done} {path}\n" for path, done in saved if path), sep="", end="")
+    return 0
+
+
+def _check_files(args: argparse.Namespace) -> None:
+    """Refuse a bad path now, not after the sweep."""
+    from synnet.sweep.results import PICTURES, check_path
+
+    if args.table or Path(args.data).suffix.lower() == ".json":
+        raise InvalidValueError("sweep trains new models, so give it one table and no saved model")
+    if args.out:
+        check_path(args.out, ".csv")
+    if args.plot:
+        check_path(args.plot, *PICTURES)
+    named = [Path(path).resolve() for path in (args.data, args.out, args.plot, args.resume) if path]
+    if len(set(named)) < len(named):
+        raise InvalidValueError("DATA, --out, --plot and --resume must be different files")

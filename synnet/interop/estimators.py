@@ -1,0 +1,151 @@
+"""synnet as scikit-learn estimators, with the scaling and the defaults of `synnet train`."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from synnet.data import recipe
+from synnet.data.columns import Category, Column, Number
+from synnet.data.encoding import Encoding, Values
+from synnet.data.reading import unique
+from synnet.data.spelling import key
+from synnet.engine.plan import Floats
+from synnet.errors import InvalidValueError
+from synnet.gates import GateLike
+
+ROWS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+
+
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    def __init__(
+        self,
+        hidden: int | Sequence[int] | None = None,
+        *,
+        gate: GateLike | None = None,
+        rate: float | None = None,
+        momentum: float | None = None,
+        dropout: float | None = None,
+        weight_decay: float | None = None,
+        epochs: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.hidden = hidden
+        self.gate = gate
+        self.rate = rate
+        self.momentum = momentum
+        self.dropout = dropout
+        self.weight_decay = weight_decay
+        self.epochs = epochs
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _names(self, targets: list[str]) -> tuple[list[str], list[str]]:
+        """Return different names for all the input columns, and for the targets."""
+        count = self.n_features_in_
+        inputs = getattr(self, "feature_names_in_", [f"column {i + 1}" for i in range(count)])
+        names = unique([*inputs, *targets])
+        return names[:count], names[count:]
+
+    def _learn(self, X: Floats, names: list[str], targets: list[Column], answers: Values) -> Self:
+        columns: list[Column] = [
+            Number(name) if np.isnan(cells).all() else Number.learn(name, cells)
+            for name, cells in zip(names, X.T, strict=True)
+        ]
+        encoding = Encoding(columns, targets, [column.name for column in columns + targets])
+        rows = encoding.encode_inputs(list(X.T)), encoding.encode_targets(answers)
+        settings = self.get_params(deep=False)
+        epochs, seed = settings.pop("epochs"), settings.pop("random_state")
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        inputs, outputs = encoding.neurons()
+        classes = isinstance(targets[0], Category)
+        net = recipe.build(*rows, classes, seed=seed, inputs=inputs, outputs=outputs, **settings)
+        net.metadata["table"] = encoding.to_json()  # so a saved or exported one takes raw rows
+        self.loss_curve_ = recipe.train(net, *rows, epochs, progress=False).loss
+        self.network_, self._encoding = net, encoding
+        return self
+
+    def encode(self, X: ArrayLike) -> Floats:
+        """Return rows as `network_` takes them: scaled, and with gaps filled."""
+        check_is_fitted(self, "network_")
+        return self._encoding.encode_inputs(list(validate_data(self, X, reset=False, **ROWS).T))
+
+    def _answers(self, X: ArrayLike) -> list[Floats]:
+        rows = self.encode(X)
+        return self._encoding.decode(self.network_.predict(rows))
+
+
+class SynnetClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    """A synnet network as a classifier. It scales its inputs and fills gaps by itself.
+
+    A setting of None takes the default that suits the data. `hidden` is a size or a list of
+    sizes. After `fit`, `network_` is the `Network`, and `loss_curve_` its loss by epoch.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, labels = validate_data(self, X, y, **ROWS)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InvalidValueError("y holds one class only, so there is nothing to learn")
+        names, [target] = self._names(_titles(y, 1))
+        answers: Any = pd.Categorical.from_codes(codes, pd.Index(_labels(self.classes_)))
+        return self._learn(rows, names, [Category.learn(target, answers, True)], [answers])
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return a probability for each row and each of `classes_`."""
+        return self._answers(X)[0]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
+
+
+class SynnetRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    """A synnet network as a regressor, of one target or several. It scales and fills by itself.
+
+    A setting of None takes the default that suits the data. `hidden` is a size or a list of
+    sizes. After `fit`, `network_` is the `Network`, and `loss_curve_` its loss by epoch.
+    """
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, values = validate_data(self, X, y, multi_output=True, y_numeric=True, **ROWS)
+        self._flat = values.ndim == 1
+        answers = list(np.asarray(values, float).reshape(len(rows), -1).T)
+        names, targets = self._names(_titles(y, len(answers)))
+        return self._learn(rows, names, [*map(Number.learn, targets, answers)], answers)
+
+    def predict(self, X: ArrayLike) -> Floats:
+        answers = self._answers(X)
+        return answers[0] if self._flat else np.column_stack(answers)
+
+
+def _titles(y: ArrayLike, count: int) -> list[str]:
+    """Return the names of the target columns: pandas' own, or made up."""
+    if isinstance(y, pd.DataFrame):
+        return [*map(str, y.columns)]
+    return [str(getattr(y, "name", None) or "y")] * count
+
+
+def _labels(classes: NDArray[Any]) -> list[str]:
+    """Return the classes as text, numbered if a table would take some for a gap or for one."""
+    labels = [str(each) for each in classes]
+    if len({key(label) for label in labels if label}) == len(labels):
+        return labels
+    return [f"{i}: {label}" for i, label in enumerate(labels)]

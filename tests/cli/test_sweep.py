@@ -1,0 +1,74 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+from synnet.cli import main
+from synnet.data import table
+
+QUICK = ["--seeds", "2", "--epochs", "2", "--jobs", "1"]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_it_writes_the_table_and_the_plot_and_names_the_best(capsys):
+    table("iris").to_csv("flowers.csv", sep=";", decimal=",", index=False)
+    command = "sweep flowers.csv --hidden 4 3,2 --rate 0 0.05,0.1 --seed 7 --out a.csv --plot a.png"
+    assert main([*command.split(), *QUICK]) == 0
+    runs = pd.read_csv("a.csv")
+    assert runs.hidden.tolist() == ["4"] * 6 + ["3,2"] * 6
+    assert runs.rate.tolist() == [0, 0, 0.05, 0.05, 0.1, 0.1] * 2
+    assert runs.seed.tolist() == [7, 8] * 6
+    best = runs.groupby(["hidden", "rate"]).accuracy.mean().max()
+    assert f"; held-out accuracy {best:.3f} ± " in capsys.readouterr().out
+    assert sorted(os.listdir()) == ["a.csv", "a.png", "flowers.csv"]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("xor --plot plot.bmp", "end its name with .svg"),
+        ("xor --out nowhere/runs.csv", "no folder"),
+        ("data.csv --out data.csv", "different files"),
+        ("model.json", "no saved model"),
+        ("xor --gate tanh,swish", "unknown gate 'swish'"),
+    ],
+)
+def test_bad_input_gets_a_message(capsys, command, message):
+    assert main(["sweep", *command.split(), *QUICK]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_a_decimal_comma_is_not_taken_for_two_values(capsys):
+    with pytest.raises(SystemExit):
+        main(["sweep", "xor", "--rate", "0,1"])
+    assert "one number or two" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+def test_ctrl_c_stops_the_workers_quietly_and_keeps_the_finished_runs(tmp_path):
+    command = "-m synnet sweep xor --epochs 1 1000000000 --seeds 2 --jobs 2"
+    with subprocess.Popen(
+        [sys.executable, *command.split()], stderr=subprocess.PIPE, start_new_session=True
+    ) as process:
+        try:
+            deadline = time.monotonic() + 120
+            while not any(b"[" in path.read_bytes() for path in tmp_path.glob("synnet-sweep-*")):
+                assert process.poll() is None
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+            os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+            _, errors = process.communicate(timeout=60)  # returns once the workers are gone too
+        except BaseException:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    assert errors == b"synnet: interrupted; run the same command again to resume\n"
+    assert process.returncode == 130
+    assert len(list(tmp_path.glob("synnet-sweep-*"))) == 1

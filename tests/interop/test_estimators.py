@@ -1,0 +1,59 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+pytest.importorskip("sklearn")
+
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import synnet
+from synnet.data import Model
+from synnet.interop import SynnetClassifier, SynnetRegressor
+
+IRIS = load_iris(as_frame=True)
+SPECIES = pd.Series(IRIS.target_names[IRIS.target], name="species")
+
+
+@parametrize_with_checks([SynnetClassifier(epochs=20), SynnetRegressor(epochs=20)])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_the_defaults_learn_iris_in_any_units():
+    assert cross_val_score(SynnetClassifier(), IRIS.data * [1e6, 1, 1e-6, 1], SPECIES).mean() > 0.94
+
+
+def test_several_targets_come_back_in_their_own_units():
+    X = np.random.default_rng(0).uniform(-50, 50, (300, 2))
+    Y = np.column_stack([1e6 + 1000 * X.sum(axis=1), X[:, 0] / 1000])
+    assert SynnetRegressor().fit(X[:200], Y[:200]).score(X[200:], Y[200:]) > 0.99
+
+
+def test_it_trains_the_very_network_that_a_table_gives():
+    model = Model.train(IRIS.data.assign(species=SPECIES), holdout=0, seed=3, epochs=10)
+    net = SynnetClassifier(epochs=10, random_state=3).fit(IRIS.data, SPECIES).network_
+    assert net.names == model.net.names
+    assert [s.weight for s in net.synapses] == pytest.approx([s.weight for s in model.net.synapses])
+
+
+def test_a_saved_network_takes_the_raw_table(tmp_path):
+    X = IRIS.data.mask(np.random.default_rng(0).random(IRIS.data.shape) < 0.1)
+    classifier = SynnetClassifier(epochs=10).fit(X, SPECIES)
+    synnet.save(classifier.network_, tmp_path / "iris.json")
+    answers = Model.load(tmp_path / "iris.json").predict(X, note=lambda text: None)
+    np.testing.assert_allclose(answers.iloc[:, 1:], classifier.predict_proba(X), atol=1e-12)
+
+
+def test_labels_that_differ_only_in_case_stay_apart():
+    X, y = [[0.0], [1.0], [2.0]] * 10, ["a", "A", ""] * 10
+    assert SynnetClassifier().fit(X, y).predict(X).tolist() == y
+
+
+def test_a_grid_search_reaches_the_network():
+    search = GridSearchCV(
+        SynnetClassifier(epochs=10), {"hidden": [(5, 4)], "rate": [0, 0.05]}, cv=2
+    )
+    net = search.fit(IRIS.data, SPECIES).best_estimator_.network_
+    assert ([len(layer) for layer in net.layers], net.rate) == ([4, 5, 4, 3], 0.05)

@@ -35,4 +35,5 @@ def predict(plan: Plan, X: Floats, engine: str = "auto") -> Floats:
     machine = choose_machine(plan, len(X) * PREDICT_COST, engine)
     synapses = sum(len(neuron.synapses_in) + 10 for neuron in plan.active)
     batch = max(64, 200_000_000 // synapses)  # Ctrl-C gets through between batches
-    return np.concatenate([machine.predict(X[i : i + batch])[0] for i in range(0, len(X), batch)])
+    parts = [machine.predict(X[i : i + batch])[0] for i in range(0, len(X), batch)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

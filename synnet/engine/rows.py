@@ -26,8 +26,9 @@ def as_rows(data: ArrayLike, width: int, what: str = "X") -> Floats:
         raise InvalidValueError(f"{what} holds no data")
     if rows.dtype.kind in "biuf" and (rows.shape[1:] or (1,)) == (width,):
         rows = np.ascontiguousarray(rows, dtype=np.float64).reshape(len(rows), width)
-        if np.isfinite(rows.min(initial=0)) and np.isfinite(rows.max(initial=0)):
-            return rows
+        with np.errstate(all="ignore"):
+            if np.isfinite(rows.sum()):  # one quick pass; if it fails, find the culprit below
+                return rows
     elif rows.dtype.kind in "US":  # NumPy has made text of the numbers too
         rows = np.asarray(data, dtype=object)
     return np.array([as_row(row, width, f"row {i} of {what}") for i, row in enumerate(rows)])

@@ -1,8 +1,8 @@
 """math.exp for vectors: the same bits as the C library, mostly without calling it.
 
 Before its last rounding, glibc's exp (2.28 and later) is within 0.011 * 2 ** -53 of the truth, in
-relative terms. This file gets within 0.003 * 2 ** -53. So both round to the same float unless the
-truth is nearly halfway between two. Only those lanes, about one in fifty, are put to the library.
+relative terms. This file gets within 0.006 * 2 ** -53. So both round to the same float unless the
+truth is nearly halfway between two. Only those lanes, about one in forty, are put to the library.
 With any other C library, every lane is.
 """
 
@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 from synnet.engine.compiled.vectors import DOUBLE, INT, Vector, bits, by_lane, call, join
 
 STEP_BITS = 8  # exp(x) = 2 ** (k / 256) * exp(r), with the first factor from a table and r tiny
-DOUBT = 0.014 * 2.0**-53  # both errors together, relative to the result
+DOUBT = 0.017 * 2.0**-53  # both errors together, relative to the result
 ROUNDER = 1.5 * 2.0**52  # adding this rounds to a whole number, and leaves it in the low bits
 
 

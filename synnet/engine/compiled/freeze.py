@@ -5,10 +5,10 @@ serve the old code of an edited rule.
 """
 
 import dis
-import inspect
 import math
 import sys
 from dataclasses import dataclass, field
+from functools import lru_cache
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -55,9 +55,9 @@ class Freezer:
 
     def namespace(self, own: dict[str, Any]) -> Namespace:
         """Freeze the class's attributes, under an instance's `own` ones."""
-        for name in dir(self.owner):
+        for name, value in _attributes(self.owner).items():
             if not name.startswith("__"):
-                self.members[name] = self.value(name, inspect.getattr_static(self.owner, name))
+                self.members[name] = self.value(name, value)
         for name, value in own.items():
             is_method = callable(value)  # but one that would not be passed `self`
             self.members[name] = _unusable(name, value) if is_method else self.value(name, value)
@@ -84,13 +84,13 @@ class Freezer:
             self.under_way.pop()
 
     def attributes(self, name: str, source: ModuleType | type, wanted: tuple[str, ...]) -> Any:
-        found = {key: inspect.getattr_static(source, key, Opaque) for key in wanted}
+        every = _attributes(source) if isinstance(source, type) else vars(source)
+        found = {key: every[key] for key in wanted if key in every}
         members = {
             key: _unusable(f"{name}.{key}", value)
             if source is np and key not in _NUMPY_EXACT.split() and not isinstance(value, np.ufunc)
             else self.value(f"{name}.{key}", value, wanted)
             for key, value in found.items()
-            if value is not Opaque
         }
         return Namespace(name, members)
 
@@ -158,10 +158,15 @@ def _library_function(name: str, function: Any) -> Any:
     return Opaque(f"{name} would not give the same bits when compiled{hint}")
 
 
+def _attributes(kind: type) -> dict[str, Any]:
+    return {key: value for parent in kind.__mro__[::-1] for key, value in vars(parent).items()}
+
+
 def _unusable(name: str, value: object) -> Opaque:
     return Opaque(f"{name} is a {type(value).__name__}, not a number or a plain function")
 
 
+@lru_cache(1024)
 def _names(code: CodeType) -> tuple[str, ...]:
     inner = (name for c in code.co_consts if isinstance(c, CodeType) for name in _names(c))
     return (*code.co_names, *inner)

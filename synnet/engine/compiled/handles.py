@@ -19,10 +19,11 @@ from numba.extending import (
     type_callable,
 )
 
-from synnet.engine.compiled.cursor import INT, LAYOUT, Cursor
+from synnet.engine.compiled.cursor import LAYOUT, Cursor
 from synnet.engine.compiled.freeze import Function, Namespace, Opaque
 from synnet.engine.compiled.rule import Rule
 from synnet.engine.compiled.thaw import thaw
+from synnet.engine.compiled.vectors import INT
 
 
 class Attribute(NamedTuple):

@@ -11,13 +11,14 @@ from numba.core import cgutils, types
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 
-from synnet.engine.compiled.cursor import INT, Cursor
+from synnet.engine.compiled.cache import enable_cache
+from synnet.engine.compiled.cursor import Cursor
 from synnet.engine.compiled.handles import Attribute, Method, register_handles
 from synnet.engine.compiled.layout import WIDTHS
 from synnet.engine.compiled.parts import Neurons, PlanHandle
 from synnet.engine.compiled.rule import Rule
 from synnet.engine.compiled.thaw import OPTIONS, inline, thaw
-from synnet.engine.compiled.vectors import bits
+from synnet.engine.compiled.vectors import INT, bits
 from synnet.engine.loop import Course
 from synnet.engine.progress import announce
 from synnet.errors import NotCompilableError
@@ -183,8 +184,7 @@ def _compile(rule: Rule, name: str) -> Any:
     entry = FunctionType(scope[name].__code__, scope)
     entry.__qualname__ = f"{name}_{rule.key}"  # which names the file in the cache
     kernel = numba.njit(nogil=True, **OPTIONS)(entry)
-    with suppress(RuntimeError):  # no folder can be written to
-        kernel.enable_caching()
+    enable_cache(kernel)
     kernel.compile(_ARGUMENTS[name])
     kernel.disable_compile()
     return kernel

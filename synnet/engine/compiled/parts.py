@@ -8,12 +8,12 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import NumbaError, TypingError
 
-from synnet.engine.compiled.cursor import INT, Cursor
+from synnet.engine.compiled.cursor import Cursor
 from synnet.engine.compiled.freeze import Namespace
 from synnet.engine.compiled.handles import Attribute, Call, Handle, Items
 from synnet.engine.compiled.layout import LISTS, WEIGHT_ROWS
 from synnet.engine.compiled.rule import FIXED
-from synnet.engine.compiled.vectors import DOUBLE, Vector, by_lane, floats, join
+from synnet.engine.compiled.vectors import DOUBLE, INT, Vector, by_lane, floats, join
 
 
 def _stored(index: Callable[[Cursor], Any], width: int, writable: bool) -> Attribute:
@@ -25,7 +25,8 @@ def _stored(index: Callable[[Cursor], Any], width: int, writable: bool) -> Attri
 
 def _flag(index: Callable[[Cursor], Any], writable: bool) -> Attribute:
     def get(cursor: Cursor) -> Any:
-        return cursor.builder.fcmp_ordered("!=", cursor.load(index(cursor)), DOUBLE(0))
+        builder = cursor.builder
+        return cgutils.is_not_null(builder, builder.bitcast(cursor.load(index(cursor)), INT))
 
     def put(cursor: Cursor, value: Any) -> None:
         cursor.store(index(cursor), 1, cursor.builder.uitofp(value, DOUBLE))

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -16,22 +15,11 @@ from synnet.diagram.marks import Marks
 from synnet.diagram.pictures import render
 from synnet.diagram.scene import Scenery
 from synnet.diagram.schema import Scene
-from synnet.errors import InvalidValueError, number, whole
+from synnet.errors import DivergedError, InvalidValueError, number, whole
 
 RUN_FRAMES, MAX_FRAMES = 40, 600
 STEP_SECONDS, RUN_SECONDS, LAST_SECONDS = 2.0, 0.15, 3.0  # for which a frame stands
 GIF_DPI, GIF_PIXELS = 120, 1400  # the latter along the longer side, unless dpi is given
-
-
-@contextmanager
-def _excursion(stepper: Any) -> Iterator[None]:
-    """Move the stepper freely inside this block. After it, the stepper has never been away."""
-    position, furthest = stepper.position, stepper.furthest
-    try:
-        yield
-    finally:
-        stepper.seek(position)
-        stepper._timeline.cut(furthest)
 
 
 def _steps(stepper: Any, scenery: Scenery, samples: int) -> Iterator[Scene]:
@@ -46,15 +34,23 @@ def _steps(stepper: Any, scenery: Scenery, samples: int) -> Iterator[Scene]:
         )
     for _ in range(samples):
         for event in stepper:
-            if event.neuron in drawn or event.neuron not in everyone:
+            if event.neuron in drawn or event.neuron not in everyone or not event.finite:
                 yield scenery.of(stepper)
+            if not event.finite:
+                return
             if event.loss is not None:
                 break
 
 
 def _run(stepper: Any, scenery: Scenery, epochs: int) -> Iterator[Scene]:
     for epoch in np.unique(np.linspace(0, epochs, RUN_FRAMES + 1).round()).astype(int).tolist():
-        stepper.seek_epoch(epoch)
+        try:
+            stepper.seek_epoch(epoch)
+        except DivergedError:  # its own message says that the stepper stays there
+            raise DivergedError(
+                f"training diverges in epoch {stepper.event.epoch}, before the {epochs:,} asked "
+                "for; lower the rate, or give fewer epochs"
+            ) from None
         frame = scenery.of(stepper.net)
         if scenery.x is None and scenery.show == "weights":  # the last sample's would flicker
             without_sample(frame["look"])
@@ -72,7 +68,7 @@ def _film(
     scenery = Scenery.checked(options)
 
     def shoot() -> list[Scene]:
-        with _excursion(stepper):
+        with stepper.excursion():
             if epochs is not None:
                 return list(_run(stepper, scenery, whole("epochs", epochs, 1)))
             count = 1 if samples is None else whole("samples", samples, 1)

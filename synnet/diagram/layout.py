@@ -193,7 +193,7 @@ class _Draft:
         groups: dict[tuple[str, int | Slot], list[tuple[SynapsePlace, list[complex]]]] = {}
         for synapse, chain in zip(self.selection.synapses, self.chains, strict=True):
             path, curves = self._route(chain, origin)
-            (tip,), (turn,) = along(curves[-1], np.array([0.6]))
+            (tip,), (turn,) = along(curves[-1], np.array([0.66]))
             place = SynapsePlace(
                 source=synapse.source.name,
                 dest=synapse.dest.name,
@@ -215,7 +215,9 @@ class _Draft:
         curves = [curve for _, curve in group]
         wanted = [key not in place["spots"] for place, _ in group]
         starts, ends = (len({curve[i] for curve in curves}) for i in (0, 3))
-        ideal = 0.7 if ends > starts else 0.3 if starts > 1 else 0.5  # where lines are far apart
+        ideal = 0.7 if ends > starts else 0.3  # where the lines are furthest apart
+        if starts == ends == 1 and key == "all":
+            ideal = 0.5
         spots = find_spots(curves, wanted, bool(self.flow.imag), ideal)
         if self.curved or key != "all" or all(spots):
             for (place, _), spot in zip(group, spots, strict=True):

@@ -1,5 +1,6 @@
 """The colours and numbers of a scene: quick to redo after every step."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -158,6 +159,8 @@ def _synapse(
     faded = not (spot or flow)
     if faded:
         line["color"] = mix(line["color"], theme.paper, 0.75)
+    elif flow and abs(share) < 0.3:  # or a weak synapse would look no more lit than a faded one
+        line["color"] = theme.line(math.copysign(0.3, share))
     return SynapseLook(
         **line,
         source=source.name,

@@ -1,5 +1,6 @@
 """Maps of the plane, for networks with two inputs."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -102,7 +103,7 @@ def plot_responses(
     task = task_of(thing, X, Y)
     over = grids.plane(task, size)
     outputs = grids.responses(task, over)
-    layers = [[neuron.name for neuron in column] for column in task.net.columns[1:]]
+    layers = [[neuron.name for neuron in column] for column in task.net.columns[1:] if column]
     rows = [
         names[i : i + PANELS_ACROSS]
         for names in layers
@@ -117,20 +118,30 @@ def plot_responses(
         inches = max(1.1 * across, 2.4) + 1.1, 1.25 * len(shown) + 0.5
         figure = pyplot.figure(figsize=inches, layout="constrained")
 
-    ends = [end(outputs[name]) for row in shown for name in row for end in (np.min, np.max)]
-    limit = scale_limit([1.0, *ends])
-    norm, cells, panels = Normalize(-limit, limit), figure.add_gridspec(len(shown), 2 * across), []
-    for i, row in enumerate(shown):
-        for j, name in enumerate(row):
-            start = across - len(row) + 2 * j  # in half panels, so that each row is centred
-            panels.append(ax := figure.add_subplot(cells[i, start : start + 2]))
-            _shade(ax, over, DIVERGING(norm(outputs[name])))
-            ax.set(xticks=[], yticks=[], box_aspect=1)
-            ax.spines[:].set(color=LIGHT.muted, linewidth=0.6)
-            ax.set_title(printable(name), fontsize="small", pad=3, **literal(name))
-    figure.colorbar(ScalarMappable(norm, DIVERGING), ax=panels, label="output", shrink=0.8)
+    # A layer has one scale, since unbounded gates would wash out the rest.
+    tops = [scale_limit([1.0, *(abs(outputs[name]).max() for name in names)]) for names in layers]
+    limits = {name: top for names, top in zip(layers, tops, strict=True) for name in names}
+    widths = [1] * 2 * across + [0.25]  # half panels, so that rows can be centred; then the bars
+    cells = figure.add_gridspec(len(shown), len(widths), width_ratios=widths)
+    for limit, group in groupby(range(len(shown)), lambda i: limits[shown[i][0]]):
+        norm, alike = Normalize(-limit, limit), [*group]
+        for i in alike:
+            for j, name in enumerate(shown[i]):
+                start = across - len(shown[i]) + 2 * j
+                ax = figure.add_subplot(cells[i, start : start + 2])
+                _panel(ax, name, over, DIVERGING(norm(outputs[name])))
+        bar = figure.add_subplot(cells[alike[0] : alike[-1] + 1, -1])
+        scale = ScalarMappable(norm, DIVERGING)
+        figure.colorbar(scale, bar, ticks=[-limit, 0, limit], label="output")
     x, y = (printable(axis.name) for axis in task.axes)
-    left = sum(map(len, rows)) - len(panels)
+    left = sum(map(len, rows)) - sum(map(len, shown))
     note = f"Across: {x}. Up: {y}." + f" Not drawn: {left:,} more." * bool(left)
     figure.supxlabel(note, fontsize="small", color=LIGHT.muted, **literal(note))
     return figure
+
+
+def _panel(ax: Axes, name: str, over: grids.Plane, colors: Floats) -> None:
+    _shade(ax, over, colors)
+    ax.set(xticks=[], yticks=[], box_aspect=1)
+    ax.spines[:].set(color=LIGHT.muted, linewidth=0.6)
+    ax.set_title(printable(name), fontsize="small", pad=3, **literal(name))

@@ -103,7 +103,7 @@ def _synapses(marks: Marks, scene: Scene, shift: float) -> None:
         if synapse["flow"]:
             x, y, angle = place["arrow"]
             turn = cmath.rect(synapse["flow"], math.radians(angle))
-            head = [complex(x + shift, y) + turn * p for p in (5, -4 + 4j, -2, -4 - 4j, 5)]
+            head = [complex(x + shift, y) + turn * p for p in (6, -4 + 4.6j, -4 - 4.6j, 6)]
             marks.shapes.append(Shape(polyline(*head), thin(theme.paper, 0.5), theme.accent))
         if spot := place["spots"].get(synapse["spot"]):
             at, text = complex(spot[0] + shift, spot[1]), synapse["value"]

@@ -40,7 +40,7 @@ class Theme:
 
 THEMES = {
     "light": Theme("#ffffff", "#1f2933", "#5b6672", "#e8790c", "#d3d7dc", "#1668b4", "#7b2fbe"),
-    "dark": Theme("#14181f", "#e8ecf1", "#a0aab6", "#ff9d3c", "#3d4551", "#58aefc", "#d9a8ff"),
+    "dark": Theme("#14181f", "#e8ecf1", "#a0aab6", "#ff9d3c", "#4a5361", "#58aefc", "#d9a8ff"),
     "greyscale": Theme("#ffffff", "#000000", "#555555", "#333333", "#d0d0d0", "#333333", "#000000"),
 }
 

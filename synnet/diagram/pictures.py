@@ -9,13 +9,17 @@ from matplotlib.figure import Figure
 from synnet.diagram.axes import SIZE
 from synnet.diagram.canvas import encode, own_style, paint, painted
 from synnet.diagram.footer import picture
-from synnet.diagram.marks import Marks
+from synnet.diagram.marks import Marks, Words
+from synnet.diagram.palette import THEMES
 from synnet.diagram.plots import plot_loss
 from synnet.diagram.scene import describe, scene
 from synnet.diagram.schema import Scene
 from synnet.diagram.tikz import document
 from synnet.engine.history import History
 from synnet.errors import InvalidValueError
+from synnet.network import Network
+
+EMPTY = "A network with no neurons"
 
 
 def draw(thing: Any, ax: Axes | None = None, **options: Any) -> Axes:
@@ -69,4 +73,9 @@ to_svg, to_png, to_pdf, to_tex = (partial(_file, kind) for kind in ("svg", "png"
 
 def notebook_svg(thing: Any) -> str:
     """Return the picture of a network, a stepper or a history, for its `_repr_svg_`."""
+    if isinstance(thing, Network) and not thing.names:  # showing a new one must not raise
+        marks = Marks(160, 30, THEMES["light"])
+        marks.words.append(Words(EMPTY, 80 + 15j, 10, marks.theme.muted))
+        with own_style():
+            return encode(painted(marks), "svg", EMPTY, EMPTY).decode()
     return to_svg(thing).decode()

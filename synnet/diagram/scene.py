@@ -33,8 +33,16 @@ def _moment(stepper: Any) -> Moment | None:
     event = stepper.event
     if event is None or event.neuron not in stepper.net:
         return None
-    working = stepper.explain(digits=4, terms=4)
-    return Moment(event.neuron, event.phase, f"{working.title}\n{working.caption}")
+    working = stepper.explain(digits=3, terms=4)
+    lines = [working.title, working.caption.removeprefix(f"{event.neuron} {event.action}: ")]
+    for line in working.lines[:1]:
+        if any(term.synapse for term in line.terms):  # the sum along the lit synapses
+            terms = " ".join(
+                f"{t.sign} {t.numbers.text}" + f" {t.formula.text}" * (t.part == "remainder")
+                for t in line.terms
+            )
+            lines.insert(1, f"{line.name.text} = {terms.removeprefix('+ ')} = {line.result.text}")
+    return Moment(event.neuron, event.phase, "\n".join(map(printable, lines)))
 
 
 @dataclass

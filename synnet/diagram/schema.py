@@ -93,7 +93,7 @@ class Look(TypedDict):
     synapses: list[SynapseLook]
     synapse_scale: Scale
     neuron_scale: Scale | None  # none while the neurons have no numbers
-    caption: str  # a title, a line break and an equation
+    caption: str  # lines of text: a title, then equations
 
 
 class Scene(TypedDict):

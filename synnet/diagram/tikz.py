@@ -32,11 +32,13 @@ def document(marks: Marks, title: str) -> str:
         *map(painter.words, marks.words),
     ]
     colors = [rf"\definecolor{{c{rgb}}}{{HTML}}{{{rgb}}}" for rgb in sorted(painter.colors)]
+    body = "\n".join(colors + lines)
     fields = {
         "title": title,
-        "preamble": LATEX_PREAMBLE,
+        # Small LaTeX installations lack the Cyrillic encoding, so ask for it only when it is used.
+        "preamble": LATEX_PREAMBLE if "{T2A}" in body else LATEX_PREAMBLE.replace("T2A,", ""),
         "zoom": painter.zoom,
-        "body": "\n".join(colors + lines),
+        "body": body,
     }
     return DOCUMENT % fields
 

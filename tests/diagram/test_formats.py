@@ -78,6 +78,8 @@ def test_pdf_keeps_names_as_text(tmp_path):
 
 @needs("pdflatex", "pdftotext")
 def test_pdflatex_sets_the_tikz_on_one_page_with_every_name(tmp_path):
+    if subprocess.run(["kpsewhich", "tikz.sty", "t2aenc.def"], capture_output=True).returncode:
+        pytest.skip("needs LaTeX's TikZ and Cyrillic packages")
     net = awkward()
     net.synapses[0].frozen = net.outputs[0].threshold_frozen = net[AWKWARD[3]].dropped = True
     export(net, tmp_path / "n.tex")
@@ -87,6 +89,13 @@ def test_pdflatex_sets_the_tikz_on_one_page_with_every_name(tmp_path):
     text = "\n".join(pdf_lines(tmp_path / "n.pdf"))
     for name in AWKWARD:  # a bitmap Cyrillic font reports its own codes, which are Windows-1251's
         assert name in text or name.encode("cp1251").decode("latin-1") in text
+
+
+@needs("pdflatex")
+def test_tikz_without_cyrillic_needs_no_cyrillic_package(tmp_path):
+    export(Network([2, 1]), tmp_path / "n.tex", theme="greyscale")
+    log = run("pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "n.tex", cwd=tmp_path)
+    assert "t2aenc" not in log
 
 
 @needs("dot")

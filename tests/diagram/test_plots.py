@@ -158,7 +158,8 @@ def test_drawing_changes_no_global_style_and_opens_a_figure_only_without_axes(ax
 def test_a_notebook_gets_a_picture_of_each_thing():
     stepper = Stepper(either(), XOR_X, XOR_Y)
     stepper.step()
-    for thing, word in (either(), "step"), (stepper, "fires"), (History([2, 1]), "mean loss"):
+    things = either(), stepper, History([2, 1]), Network(), History()
+    for thing, word in zip(things, ["step", "fires", "loss", "no neurons", "loss"], strict=True):
         svg = diagram.notebook_svg(thing)
         assert svg.startswith("<svg ")
         assert word in svg

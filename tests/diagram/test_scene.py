@@ -173,7 +173,11 @@ def test_a_forward_step_lights_its_inputs_and_hides_what_has_not_fired():
     flows = {ends: s["flow"] for ends, s in synapses(drawn).items() if s["flow"]}
     assert flows == {("i0", "h1_0"): 1, ("i1", "h1_0"): 1}
     assert [n["value"] for n in neurons(drawn).values()] == ["0.050", "0.10", "0.59", "", "", ""]
-    assert stepper.explain(digits=4, terms=4).caption in drawn["look"]["caption"]
+    stepper.seek(1)
+    assert scene(stepper)["look"]["caption"].splitlines()[1:] == [
+        "sum = 0.15 × 0.05 + 0.2 × 0.1 = 0.0275",
+        "output = sigmoid(0.378) = 0.593",
+    ]
 
 
 def test_a_backward_step_runs_the_other_way_and_shows_the_errors_so_far():

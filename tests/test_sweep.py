@@ -101,6 +101,17 @@ def test_two_cores_give_the_same_table(result):
     same(sweep("sum", GRID, **SMALL | {"jobs": 2}), result)
 
 
+def test_all_cores_are_the_default_unless_the_sweep_is_short(monkeypatch):
+    def refuse(backend, n_jobs, **options):
+        raise LookupError(n_jobs)
+
+    monkeypatch.setattr(workers, "cpu_count", lambda: 8)
+    monkeypatch.setattr(workers, "parallel_config", refuse)
+    for epochs, cores in (1, "1"), (10_000, "8"):
+        with pytest.raises(LookupError, match=cores):
+            sweep("sum", GRID, epochs=epochs)
+
+
 def loopback_cluster(count):
     return pytest.importorskip("distributed").LocalCluster(
         n_workers=count,

@@ -49,7 +49,7 @@ class Grid:
         self.seeds = _checked_seeds(seeds)
         if len(self) > MAX_RUNS:
             raise InvalidValueError(f"the sweep has {len(self):,} runs; the limit is {MAX_RUNS:,}")
-        self._try_each_value()
+        self._synapses = self._try_each_value()
 
         first, *others = self.data.encoding.targets
         self.metric = "skill" if others else "accuracy" if isinstance(first, Category) else "rmse"
@@ -91,8 +91,9 @@ class Grid:
                 raise InvalidValueError(f"the grid has the same {name} twice")
         return axes
 
-    def _try_each_value(self) -> None:
-        """Refuse a bad value now, not an hour into the sweep."""
+    def _try_each_value(self) -> int:
+        """Refuse a bad value now, not an hour into the sweep. Return the most synapses seen."""
+        most = 0
         first = self.fixed | {name: values[0] for name, values in self.axes.items()}
         changes = [{name: value} for name, values in self.axes.items() for value in values[1:]]
         for change in {}, *changes:
@@ -101,7 +102,18 @@ class Grid:
                 whole("epochs", epochs, 1)
             if change and "hidden" not in change:
                 settings["hidden"] = 1  # quick to build
-            Model.untrained(self.data, **settings)
+            most = max(most, len(Model.untrained(self.data, **settings).net.synapses))
+        return most
+
+    def run_seconds(self) -> float:
+        """Guess how long the longest run takes. With a user's own class, there is no telling."""
+        values = [*self.fixed.values(), *(v for values in self.axes.values() for v in values)]
+        if any(map(is_code, values)):
+            return math.inf
+        X, Y = self.data.X, self.data.Y
+        tried = self.axes.get("epochs", [self.fixed.get("epochs")])
+        epochs: int = max(each or recipe.default_epochs(X, Y) for each in tried)
+        return 0.02 + epochs * len(X) * (300 + 2 * self._synapses) * 1e-9
 
     def __len__(self) -> int:
         return math.prod(map(len, self.axes.values())) * len(self.seeds)
@@ -123,11 +135,16 @@ def _checked_seeds(seeds: int | Iterable[int]) -> list[int]:
     return checked
 
 
+def is_code(value: Any) -> bool:
+    """Say whether a setting's value is a class, or a gate made from one."""
+    return isinstance(value, type | Gate)
+
+
 def cell(name: str, value: Any) -> str | float:
     """Return a setting's value for a table: a number, or text such as the command takes."""
     if value is None:
         return "default"
-    if isinstance(value, type | Gate):
+    if is_code(value):
         return value.__name__ if isinstance(value, type) else repr(value)
     if np.iterable(value) and not isinstance(value, str):
         return ",".join(map(str, value)) or "0"

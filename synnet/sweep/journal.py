@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from synnet.errors import InvalidValueError
 from synnet.files import PathLike, check_writable, write_atomically
-from synnet.gates import Gate
-from synnet.sweep.grid import Grid, Run, cell
+from synnet.sweep.grid import Grid, Run, cell, is_code
 
 HEADER = b'{"format": "synnet sweep"}'
 
@@ -85,6 +84,6 @@ def _fingerprint(grid: Grid) -> str:
 def _key(table: str, grid: Grid, run: Run) -> str | None:
     """Name a run. One with a class of the user's has no name, as that code may have changed."""
     settings = grid.fixed | run.varied
-    if any(isinstance(value, type | Gate) for value in settings.values()):
+    if any(map(is_code, settings.values())):
         return None
     return _hash(repr([table, run.seed, [(n, cell(n, settings[n])) for n in sorted(settings)]]))

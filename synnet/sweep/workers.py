@@ -27,6 +27,8 @@ from synnet.network import Network
 from synnet.sweep.grid import Grid, Run, cell
 from synnet.sweep.journal import Journal, Outcome
 
+SHORT_SECONDS = 4  # a shorter sweep is over in about the time that workers take to start
+
 
 def finish(
     grid: Grid, journal: Journal, jobs: int | None, scheduler: str | None, progress: bool | None
@@ -34,8 +36,10 @@ def finish(
     """Do the runs that `journal` lacks, and add each to it as it comes in."""
     if jobs is not None and scheduler is not None:
         raise InvalidValueError("jobs counts local cores, so it does not go with a scheduler")
-    jobs = cpu_count() if jobs in (None, -1) else whole("jobs", jobs, 1)
     waiting = [run for run in grid if run.number not in journal.outcomes]
+    if jobs is None:
+        jobs = -1 if len(waiting) * grid.run_seconds() > SHORT_SECONDS else 1
+    jobs = cpu_count() if jobs == -1 else whole("jobs", jobs, 1)
     if not waiting:
         return
     with ExitStack() as stack:

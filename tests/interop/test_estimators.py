@@ -16,7 +16,7 @@ IRIS = load_iris(as_frame=True)
 SPECIES = pd.Series(IRIS.target_names[IRIS.target], name="species")
 
 
-@parametrize_with_checks([SynnetClassifier(epochs=20), SynnetRegressor(epochs=20)])
+@parametrize_with_checks([SynnetClassifier(), SynnetRegressor()])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 

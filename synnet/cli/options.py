@@ -34,6 +34,7 @@ def add_data_arguments(parser: argparse.ArgumentParser, default: str | None = No
     add("--task", choices=["classification", "regression"], help="(default: by the target)")
     add("--inputs", **columns, help="learn from just these columns: a,b")
     add("--ignore", **columns, help="do not learn from these columns: a,b")
+    add("--categories", **columns, help="read these inputs as labels, even if they are numbers")
     add("--holdout", type=float, metavar="SHARE", help="rows kept for the score (default: 0.2)")
     add_reading_arguments(parser)
 
@@ -44,6 +45,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dates", choices=["dmy", "mdy"], help="whether the day or the month comes first")
     add("--header", action=argparse.BooleanOptionalAction, help="whether row 1 names the columns")
     add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the first table)")
+    add("--charset", metavar="NAME", help="the text's encoding, such as cp1252")
 
 
 def add_network_arguments(parser: argparse.ArgumentParser) -> None:

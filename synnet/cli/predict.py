@@ -21,4 +21,4 @@ def run(args: argparse.Namespace) -> None:
     names = [column.name for column in model.encoding.inputs]
     table = read_table(args.data, expected=names, **options.given(args, *READING_OPTIONS))
     answers = model.predict(table, lambda note: print(f"synnet: {note}", file=sys.stderr))
-    sys.stdout.buffer.write(as_csv(answers).encode())  # UTF-8, whatever the locale
+    sys.stdout.buffer.write(as_csv(answers).encode(errors="replace"))  # UTF-8, whatever the locale

@@ -8,8 +8,6 @@ from synnet.cli import options
 from synnet.errors import InvalidValueError, whole
 from synnet.files import check_writable
 
-POOR = 0.1  # a model that removes less of the baseline's error than this has not learned
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="MODEL", help="save the model, as JSON")
@@ -28,10 +26,12 @@ def run(args: argparse.Namespace) -> int:
     epochs = recipe.default_epochs(setup.X, setup.Y) if args.epochs is None else args.epochs
     print(report.describe_data(data))
     print(report.describe_network(setup.net, whole("epochs", epochs)), end="\n\n", flush=True)
-    status = 0
+    status, untouched = 0, setup.net.rng.bit_generator.state  # each epoch draws from it
     try:
         model.fit(data, epochs)
     except KeyboardInterrupt:
+        if args.out and Path(args.out).exists() and setup.net.rng.bit_generator.state == untouched:
+            raise  # nothing was learned that could replace the old model
         print("synnet: interrupted; keeping what was learned so far", file=sys.stderr)
         status = 130
     if args.out:
@@ -40,10 +40,11 @@ def run(args: argparse.Namespace) -> int:
         save(model.net, args.out)
     for score in model.scores or model.score(data):
         print(str(score)[0].upper() + str(score)[1:])
-    if epochs and not status and min(s.skill for s in model.score(data, training=True)) < POOR:
+    if epochs and not status and any(s.poor for s in model.score(data, training=True)):
         from synnet.stepping import diagnose
 
-        print(f"\nThe network has learned little.\n{diagnose(setup.net, setup.X, setup.Y)}\n")
+        print("\nThe network has not learned its training rows.")
+        print(diagnose(setup.net, setup.X, setup.Y), end="\n\n")
     if args.out:
         print(f"Saved the model in {args.out}")
     if args.diagram:

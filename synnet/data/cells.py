@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -37,11 +37,18 @@ class Cells:
         return codes % len(texts), ["" if spelling.is_gap(text) else text for text in texts]
 
     def _rows(self, flags: object) -> Mask:
+        """Spread a flag for each spelling over the rows."""
         return np.asarray(flags, dtype=bool)[self._spellings[0]]
 
     @cached_property
     def _filled(self) -> Mask:
-        return self._rows([text and text not in spelling.DASHES for text in self._spellings[1]])
+        return self._rows(
+            [bool(text) and text not in spelling.DASHES for text in self._spellings[1]]
+        )
+
+    @cached_property
+    def _dated(self) -> list[bool]:
+        return list(map(spelling.is_date, self._spellings[1]))
 
     @cached_property
     def _amounts(self) -> tuple[Floats, Floats, str]:
@@ -64,27 +71,22 @@ class Cells:
             return "number" if self.numeric else "date"
         codes, texts = self._spellings
         filled = self._filled.sum()
-        if self._rows([spelling.is_date(text) for text in texts]).sum() > filled / 2:
+        if self._rows(self._dated).sum() > filled / 2:
             return "date"
         words = self._filled & np.isnan(np.fmax(*self._amounts[:2]))
         count, different = words.sum(), len(np.unique(codes[words]))
-        if len(texts) <= FEW + 1 and count >= max(3 * different, filled / 20, 1):
-            return "category"  # such as 1, 2, 3+
-        strays = count <= filled / 10 or different <= 3
-        return (
-            "number"
-            if strays
-            and filled - count > max(different - 1, 0)
-            and (count <= filled / 2 or len(texts) > FEW + 1)
-            else "category"
-        )
+        if len(texts) <= FEW + 1:  # words that recur, as in 1, 2, 3+, are labels
+            strays = count < min(max(3 * different, filled / 20), filled / 2)
+        else:  # many different words among numbers, as in ticket codes, are labels too
+            strays = count <= filled / 10 or different <= min(FEW, len(texts) / 3)
+        return "number" if strays or not count else "category"
 
     def numbers(self) -> Floats:
         """Return the numbers, with NaN for each gap."""
         if self.numeric:
             values: Floats = self.series.to_numpy(np.float64, na_value=np.nan)
         else:
-            point, comma, _ = self._amounts
+            point, comma, _ = self._amounts  # take the mark that more of the cells fit
             lead = np.isnan(comma).sum() - np.isnan(point).sum()
             mark = "." if lead > 0 else "," if lead < 0 else self.table.decimal
             values = comma if mark == "," else point
@@ -107,18 +109,19 @@ class Cells:
         if self.timed:
             return _days(self.series)
         codes, spellings = self._spellings
-        texts = pd.Series([text if spelling.is_date(text) else "" for text in spellings], dtype=str)
-        texts = self._year_first(texts).str.replace(r"^(?=\d\d?:)", "1970-01-01 ", regex=True)
+        texts = self._year_first(
+            [t * dated for t, dated in zip(spellings, self._dated, strict=True)]
+        )
         days = _days(texts, "ISO8601")
         days[np.isnan(days)] = _days(texts[np.isnan(days)], "mixed")  # slow, so only for the rest
         if (words := self._filled & np.isnan(days[codes])).any():
             self.refuse(words, "is not a date. Write it like 2024-01-31, or leave the cell empty")
         return days[codes]
 
-    def _year_first(self, texts: "pd.Series[str]") -> "pd.Series[str]":
+    def _year_first(self, texts: list[str]) -> "pd.Series[str]":
         """Rewrite 31/01/2024 and 1/31/2024. pandas would guess the order anew for each cell."""
-        pattern = re.compile(rf"^{spelling.YEAR_LAST}\b")
-        found = [pattern.match(text) for text in texts]
+        texts = [f"1970-01-01 {text}" if ":" in text[:3] else text for text in texts]  # just a time
+        found = list(map(re.compile(spelling.YEAR_LAST).match, texts))
         dates = [(int(m[1]), int(m[3]), m[2]) for m in found if m]
         order = self.table.dates
         if order is None and any(a > 12 or (mark == "." and b <= 12) for a, b, mark in dates):
@@ -127,29 +130,28 @@ class Cells:
             order = "mdy"
         elif order is None and any(a != b for a, b, _ in dates):
             self.refuse(
-                self._rows([m and int(m[1]) != int(m[3]) for m in found]),
+                self._rows([m is not None and int(m[1]) != int(m[3]) for m in found]),
                 "could have the day or the month first. Say which with --dates dmy or --dates mdy",
             )
 
         def rewrite(m: re.Match[str]) -> str:
             day, month = (m[1], m[3]) if order == "dmy" else (m[3], m[1])
             century = "" if len(m[4]) == 4 else "20" if m[4] < "69" else "19"
-            return f"{century}{m[4]}-{month:0>2}-{day:0>2}" if int(month) <= 12 else "no date"
+            date = f"{century}{m[4]}-{month:0>2}-{day:0>2}{m.string[m.end() :]}"
+            return date if int(month) <= 12 else ""
 
-        return texts.str.replace(pattern, rewrite, regex=True)
+        return pd.Series([rewrite(m) if m else t for m, t in zip(found, texts, strict=True)])
 
-    def labels(self) -> pd.Categorical:
+    def labels(self) -> "pd.Categorical[Any]":
         """Return the labels, each in its commonest spelling."""
         codes, texts = self._spellings
         counts = np.bincount(codes, minlength=len(texts))
-        spelled: dict[str, str] = {}
-        for _, text in sorted(zip(-counts, texts, strict=True)):
-            if text:
-                spelled.setdefault(spelling.key(text), text)
-        keys = sorted(spelled, key=lambda k: (len(k) if k.isdecimal() else np.inf, k))
-        place = {key: i for i, key in enumerate(keys)}
-        places = np.array([place.get(spelling.key(text), -1) for text in texts])
-        return pd.Categorical.from_codes(places[codes], pd.Index([spelled[key] for key in keys]))
+        keys, spelled = list(map(spelling.key, texts)), {}
+        for _, text, key in sorted(zip((-counts).tolist(), texts, keys, strict=True), reverse=True):
+            spelled[key] = text
+        place = {key: i for i, key in enumerate(spelling.in_order(spelled.keys() - {""}))}
+        places = np.array([place.get(key, -1) for key in keys])
+        return pd.Categorical.from_codes(places[codes], pd.Index([spelled[key] for key in place]))
 
     def refuse(self, rows: Mask, problem: str) -> NoReturn:
         first, others = int(rows.argmax()), rows.sum() - 1

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from synnet.data.cells import Cells, Mask
+from synnet.data.reading import listed
 from synnet.data.spelling import LARGEST, key
 from synnet.engine.plan import Floats
 
@@ -67,6 +68,8 @@ class Number:
         return rows, f"lies outside the range that was learned ({self.span()})"
 
     def span(self) -> str:
+        if self.high == LARGEST:
+            return "any"
         return f"{self.low:.6g} to {self.high:.6g} {self.unit}".strip()
 
     def within_0_and_1(self) -> Self:
@@ -138,6 +141,7 @@ class Category:
         return int(len(self.labels) == 2)
 
     def neurons(self, bare: bool = False) -> list[str]:
+        """Return names such as species=setosa, or if `bare`, just setosa where that is clear."""
         if [key(label) for label in self.labels] in (["0", "1"], ["false", "true"], ["no", "yes"]):
             return [self.name]
         bare = bare and not self._first and all(label[0].isalpha() for label in self.labels)
@@ -169,9 +173,7 @@ class Category:
         return rows, f"holds a new category ({example!r:.40}), which counts as a gap,"
 
     def span(self) -> str:
-        return ", ".join(self.labels[:6]) + (
-            f", ... ({len(self.labels)} in all)" if self.labels[6:] else ""
-        )
+        return listed((label[:19] + "..." if label[24:] else label for label in self.labels), 6)
 
 
 Column: TypeAlias = Number | Category

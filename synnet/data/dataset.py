@@ -1,6 +1,5 @@
 """Understand a table: its targets, the columns worth learning from, and the rows to hold out."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 from synnet.data.cells import FEW, Cells, Mask
 from synnet.data.columns import Category, Column, Date, Number
 from synnet.data.encoding import Encoding, Values, rows_named
+from synnet.data.identifiers import named_as_id, why_useless
 from synnet.data.reading import Source, Table, read_table
 from synnet.data.recipe import TINY
 from synnet.engine.plan import Floats
@@ -19,11 +19,6 @@ from synnet.errors import InvalidValueError, choice, number, whole
 HOLDOUT = 0.2
 MAX_CLASSES = 1000
 TASKS = {"classification": "category", "regression": "number"}
-ID_NAME = re.compile(
-    r"(?i:(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|row([ _.]?(id|no|num|number|names))?|unnamed: 0)"
-    r"|.*[a-z](Id|ID)|#"
-)
-SERIAL_NAME = re.compile(r"index|idx|key|(.*[ _.-])?(no|nr|number|code)\.?", re.IGNORECASE)
 
 Names = str | Sequence[str] | None
 
@@ -32,8 +27,8 @@ class Dataset:
     """A table read, split and encoded once, to train any number of models on.
 
     `X` and `Y` are the training rows, and `held_X` the held-out ones. `target` is the last column
-    unless named; `inputs` and `ignore` overrule the choice of the others. Given the `encoding` of
-    an earlier model, the table is read as that model's table was.
+    unless named; `inputs` and `ignore` overrule the choice of the others, and `categories` their
+    kind. Given the `encoding` of an earlier model, the table is read as that model's table was.
     """
 
     def __init__(
@@ -44,6 +39,7 @@ class Dataset:
         task: str | None = None,
         inputs: Names = None,
         ignore: Names = None,
+        categories: Names = None,
         holdout: float | None = None,
         seed: int = 0,
         encoding: Encoding | None = None,
@@ -59,7 +55,12 @@ class Dataset:
                 holdout = HOLDOUT if usable.sum() >= TINY else 0.0
             holdout, seed = number("holdout", holdout, 0, below=1), whole("seed", seed)
             train, held = _split(answers[0], usable, holdout, seed)
-            columns, values = self._choose_inputs(table, targets, inputs, ignore, train)
+            columns, values = self._choose_inputs(
+                table,
+                train,
+                targets,
+                *(_find(table, names) for names in (inputs, ignore, categories)),
+            )
             learned = [
                 replace(_learn(Cells(table, name), cells[train], True), marks_gaps=False)
                 for name, cells in zip(targets, answers, strict=True)
@@ -93,27 +94,37 @@ class Dataset:
         return ~lacking
 
     def _choose_inputs(
-        self, table: Table, targets: list[str], inputs: Names, ignore: Names, train: Mask
+        self,
+        table: Table,
+        train: Mask,
+        targets: list[str],
+        chosen: list[str],
+        ignored: list[str],
+        categories: list[str],
     ) -> tuple[list[Column], Values]:
-        chosen, ignored = _find(table, inputs), _find(table, ignore)
         if both := [name for name in targets if name in chosen + ignored]:
             raise InvalidValueError(f"{both[0]!r} is the target; name another with --target")
-        names = [name for name in table.frame.columns if name not in targets]
-        columns, values = [], []
-        for name in names:
+        names = []
+        for name in table.frame.columns.drop(targets):
             if name in ignored or (chosen and name not in chosen):
                 self.left_out[name] = "as asked"
-            elif not chosen and ID_NAME.fullmatch(name):
+            elif name not in chosen + categories and named_as_id(name):
                 self.left_out[name] = "an ID"
             else:
-                cells = Cells(table, name)
-                kind = cells.kind()
-                found = {"number": cells.numbers, "date": cells.days}.get(kind, cells.labels)()
-                if reason := _useless(name, found, train, spare=not chosen and len(names) > 1):
-                    self.left_out[name] = reason
-                else:
-                    columns.append(_learn(cells, found[train], dated=kind == "date"))
-                    values.append(found)
+                names.append(name)
+        columns, values = [], []
+        for name in names:
+            cells = Cells(table, name)
+            kind = "category" if name in categories else cells.kind()
+            found: Any = {"number": cells.numbers, "date": cells.days, "category": cells.labels}[
+                kind
+            ]()
+            wanted = bool(chosen) or name in categories or kind == "date"
+            if reason := why_useless(cells, found, train, wanted, alone=len(names) == 1):
+                self.left_out[name] = reason
+            else:
+                columns.append(_learn(cells, found[train], dated=kind == "date"))
+                values.append(found)
         if not columns:
             reasons = "".join(
                 f"; {name!r} is left out ({why})" for name, why in self.left_out.items()
@@ -170,26 +181,6 @@ def _read_target(cells: Cells, task: str | None) -> Any:
             f"too many to be classes; {remedy}"
         )
     return values
-
-
-def _useless(name: str, values: Any, train: Mask, spare: bool) -> str:
-    """Say why an input teaches nothing, if so. Only a `spare` one may be taken for an ID."""
-    known = values[train & ~pd.isna(values)]
-    if len(known) == 0:
-        return "empty"
-    if len(known) == train.sum() and (known == known[0]).all():
-        return "always the same"
-    if spare and isinstance(values, pd.Categorical):
-        different, filled = len(values.categories), (values.codes >= 0).sum()
-        if different > max(FEW, filled / 2) or different == len(values) >= 8:
-            return "names or free text"
-    elif spare and len(values) >= 5 and not (values % 1).any():
-        steps = np.diff(np.sort(values))
-        if values.min() in (0, 1) and (steps == 1).all():
-            return "row numbers"
-        if SERIAL_NAME.fullmatch(name) and np.mean(steps > 0) > 0.9:
-            return "an ID"
-    return ""
 
 
 def _learn(cells: Cells, values: Any, target: bool = False, dated: bool = False) -> Column:

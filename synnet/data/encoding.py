@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
@@ -58,10 +59,10 @@ class Encoding:
         for column in self.inputs:
             inputs += column.neurons() + [f"{column.name} missing"] * column.marks_gaps
         for column in self.targets:
-            bare = isinstance(column, Category) and len(self.targets) == 1
-            outputs += column.neurons(bare=True) if bare else column.neurons()  # type: ignore[call-arg]
-        hidden_like = pd.Series(inputs + outputs).str.replace(r"^(h\d+_\d+)$", r"[\1]", regex=True)
-        names = unique(hidden_like)
+            alone = len(self.targets) == 1
+            outputs += column.neurons(alone) if isinstance(column, Category) else column.neurons()
+        # Names such as h1_0 belong to the hidden neurons.
+        names = unique(re.sub(r"^h\d+_\d+$", r"[\g<0>]", name) for name in inputs + outputs)
         return names[: len(inputs)], names[len(inputs) :]
 
     def read(self, table: Table, columns: Sequence[Column], note: Callable[[str], None]) -> Values:
@@ -80,7 +81,8 @@ class Encoding:
                     f"{table.name} has {len(own)} columns, and no header that names the "
                     f"{len(wanted)} that are needed: {listed(wanted, 12)}"
                 )
-            note(f"took the columns in order, as {listed(order)}")
+            if table.header or table.notes:  # bare rows in Python can mean nothing else
+                note(f"took the columns in order, as {listed(order)}")
             names = [own[order.index(name)] for name in wanted]
         return [c.read(Cells(table, name)) for c, name in zip(columns, names, strict=True)]
 

@@ -1,7 +1,7 @@
 """Find the separator and the header among the first rows of a file."""
 
 import csv
-import io
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
@@ -15,7 +15,8 @@ Rows = list[list[str]]
 
 
 def split(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    lines = map(re.Match.group, re.finditer(r".*\n|.+", text))  # no second copy of a big text
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def sample(text: str, separator: str) -> Rows:
@@ -30,7 +31,11 @@ def find_separator(text: str, expected: Collection[str]) -> str:
 
     def evenness(separator: str) -> float:
         try:
-            widths = [len(row) for row in sample(text, separator) if any(row)]
+            widths = [
+                len(row) - (separator == " " and not row[-1])
+                for row in sample(text, separator)
+                if any(row)
+            ]
         except csv.Error:
             return 0
         counts = Counter(width for width in widths if width > 1)

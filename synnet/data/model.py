@@ -23,7 +23,7 @@ from synnet.errors import InvalidValueError
 from synnet.files import PathLike
 from synnet.network import Network
 
-TABLE_OPTIONS = ("task", "inputs", "ignore", "holdout")
+TABLE_OPTIONS = ("task", "inputs", "ignore", "categories", "holdout")
 
 
 class Model:
@@ -39,10 +39,10 @@ class Model:
     def __init__(self, net: Network) -> None:
         if not isinstance(net, Network):
             raise InvalidValueError(
-                f"Model takes a Network, not {net!r:.40}; use Model.train(table) or Model.load(path)"
+                f"Model takes a Network, not {net!r:.40}; use Model.train or Model.load"
             )
         self.net = net
-        Encoding.of(net)
+        Encoding.of(net)  # refuse a damaged one now
         self.history = History()  # of the latest `fit`
         self.scores: list[Score] = []  # after it, one for each target
 
@@ -64,8 +64,8 @@ class Model:
     ) -> Self:
         """Train a new model on a table, and put its held-out quality in `scores`.
 
-        `options` are those of `Dataset` (task, inputs, ignore, holdout), `hidden`, and the
-        settings of `Network`. A ready `Dataset` keeps its split, whatever the seed.
+        `options` are those of `Dataset` (task, inputs, ignore, categories, holdout), `hidden`,
+        and the settings of `Network`. A ready `Dataset` keeps its split, whatever the seed.
         """
         choices = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
         if not isinstance(data, Dataset):
@@ -141,7 +141,8 @@ class Model:
                 if rows.any():
                     notes.append(f"{column.name} {what} in {rows_named(index, rows)}")
         outputs = self.net.predict(encoding.encode_inputs(values))
-        answers, odds = [], []
+        answers: list[tuple[str, Any]] = []
+        odds: list[tuple[str, Any]] = []
         for column, decoded in zip(encoding.targets, encoding.decode(outputs), strict=True):
             suffix = f"_{column.name}" if len(encoding.targets) > 1 else ""
             if isinstance(column, Category):

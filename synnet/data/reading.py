@@ -2,21 +2,20 @@
 
 import csv
 import difflib
-import io
 import os
-import re
 import sys
-import warnings
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from synnet.data import builtin, layout
-from synnet.data.spelling import GAPS, decimal_mark, key, tidy
+from synnet.data.parsing import decode, parse
+from synnet.data.spelling import decimal_mark, key, tidy
 from synnet.data.workbook import is_workbook, sheet_as_csv
 from synnet.errors import InvalidValueError, choice
 from synnet.files import PathLike
@@ -42,7 +41,11 @@ class Table:
         """Return this table's spelling of a column's name."""
         if name in self.frame.columns:
             return name
-        return next((own for own in self.frame.columns if key(own) == key(tidy(name))), None)
+        return self._by_key.get(key(tidy(name)))
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {key(name): name for name in reversed(self.frame.columns)}
 
     def column(self, name: str) -> str:
         """Like `find`, but a name that is not there is an error."""
@@ -65,12 +68,13 @@ def read_table(
     dates: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
+    charset: str | None = None,
     expected: Iterable[str] = (),
 ) -> Table:
     """Read a built-in name, a path, "-" for standard input, a file's bytes, or a DataFrame.
 
-    `name` is for messages. `decimal` ("." or ","), `dates` ("dmy" or "mdy") and `header` settle
-    what a file leaves open. `expected` column names help to find the header.
+    `name` is for messages. `decimal` ("." or ","), `dates` ("dmy" or "mdy"), `header`, `sheet` and
+    `charset` settle what a file leaves open. `expected` column names help to find the header.
     """
     if isinstance(source, Table):
         return source
@@ -87,7 +91,8 @@ def read_table(
         source = read_bytes(source)
     name = name or "the table"
     if isinstance(source, bytes):
-        table = _from_bytes(source, name, decimal, header, sheet, {key(n) for n in expected})
+        known = set(map(key, expected))
+        table = _from_bytes(source, name, decimal, header, sheet, charset, known)
     else:
         table = _from_memory(source, name, decimal)
     if table.frame.empty:
@@ -171,6 +176,7 @@ def _from_bytes(
     decimal: str | None,
     header: bool | None,
     sheet: str | None,
+    charset: str | None,
     expected: Collection[str],
 ) -> Table:
     _check_size(len(content), name)
@@ -178,7 +184,7 @@ def _from_bytes(
         text, notes = sheet_as_csv(content, name, sheet)
         separator, decimal = ",", decimal or "."
     else:
-        text, notes = _decode(content, name), []
+        text, notes = decode(content, name, charset)
         separator = layout.find_separator(text, expected)
     try:
         rows = layout.sample(text, separator)
@@ -189,7 +195,7 @@ def _from_bytes(
         first = start + header
         decimal = decimal or decimal_mark(chain(*rows[first:]), None if separator == ";" else ".")
         names = _names(rows[start] if header else [""] * len(rows[start]), name)
-        frame = _parse(text, separator, first, names, decimal, name)
+        frame = parse(text, separator, first, rows[start], decimal, name).set_axis(names, axis=1)
     except (csv.Error, pd.errors.ParserError) as error:
         raise InvalidValueError(
             f"cannot read {name} as a table; is a quote left open? ({error})"
@@ -204,49 +210,6 @@ def _from_bytes(
         notes.append(f"skipped row {frame.index[-1]}, which holds totals")
         frame = frame.iloc[:-1]
     return Table(frame, name, notes, header, decimal)
-
-
-def _decode(content: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(content).best()
-    if text is None:
-        raise InvalidValueError(f"{name} is not a table: give CSV, TSV or xlsx")
-    return re.sub("\r\n?", "\n", str(text).replace("\0", ""))
-
-
-def _parse(
-    text: str, separator: str, first: int, names: list[str], decimal: str | None, name: str
-) -> pd.DataFrame:
-    """Parse from row `first` on. Columns of plain numbers come out as numbers, the rest as text."""
-    with warnings.catch_warnings(action="ignore"):  # of mixed types, which cells.py sorts out
-        frame = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=separator,
-            skiprows=first,
-            header=None,
-            names=range(len(names) + 1),  # one more, to catch rows that are too long
-            index_col=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            keep_default_na=False,
-            na_values=[*GAPS, *map(str.upper, GAPS), "NaN"],
-            decimal=decimal or ".",
-            dtype=None if decimal else str,
-        )
-    frame.index += first + 1
-    if frame.pop(len(names)).notna().any() or frame.iloc[:, -1].isna().any():
-        blank = []  # pandas pads short rows, and cannot tell an empty row from a row of gaps
-        for number, row in enumerate(islice(layout.split(text, separator), first, None), first + 1):
-            if not "".join(row).strip():
-                blank.append(number)
-            elif len(row) < len(names) or "".join(row[len(names) :]).strip():
-                raise InvalidValueError(
-                    f"row {number} of {name} has {len(row)} cells, but the table has "
-                    f"{len(names)} columns: {separator.join(row)!r:.80}"
-                )
-        frame = frame.drop(index=blank, errors="ignore")
-    return frame.set_axis(names, axis=1)
 
 
 def _ends_in_totals(frame: pd.DataFrame) -> bool:

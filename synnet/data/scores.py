@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from synnet.data.columns import Category, Column
+from synnet.data.recipe import TINY
 from synnet.engine.plan import Floats
 
 
@@ -30,6 +31,11 @@ class Score:
             miss, usual = self.value**2, self.baseline**2
         return 1 - miss / usual if usual else float(miss == 0)
 
+    @property
+    def poor(self) -> bool:
+        """Whether little was learned. A tiny table's classes should all come out right."""
+        return self.skill < (1 if self.metric == "accuracy" and self.rows < TINY else 0.1)
+
     def __repr__(self) -> str:
         name, form = ("accuracy", ".3f") if self.metric == "accuracy" else ("RMSE", ".4g")
         return (
@@ -39,6 +45,7 @@ class Score:
 
 
 def score(column: Column, decoded: Floats, answers: Any, on: str) -> Score:
+    """Compare what `column.decode` gave with the true answers."""
     if isinstance(column, Category):
         truth, usual = column.places(answers), int(np.argmax(column.shares))
         metric, guess = "accuracy", column.labels[usual]

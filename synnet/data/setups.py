@@ -14,7 +14,7 @@ from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
 from synnet.network import Network
 
-READING_OPTIONS = ("decimal", "dates", "header", "sheet")
+READING_OPTIONS = ("decimal", "dates", "header", "sheet", "charset")
 LIVE_SETTINGS = ("rate", "momentum", "weight_decay", "loss")  # those that a saved model can change
 READABLE_WIDTH = 8
 
@@ -64,7 +64,7 @@ def prepare(
         else:
             data = Dataset(read_table(source, name, **reading), target, seed=seed, **choices)  # type: ignore[arg-type]
         if small:
-            usual = recipe.default_hidden(*data.X.shape, data.Y.shape[1])
+            usual = recipe.default_hidden(len(data.X), data.X.shape[1], data.Y.shape[1])
             options.setdefault("hidden", [min(size, READABLE_WIDTH) for size in usual])
         model = Model.untrained(data, seed=seed, **options)
     return Setup(model, data, *model.encode(data))

@@ -10,30 +10,31 @@ DASHES = frozenset({"-", "--", "–", "—", "."})  # gaps among numbers, but la
 LARGEST = 1e100  # squares of numbers below this stay finite
 
 _MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
-_UNIT = rf"(?:%|{_MONEY}|°[CF]?|[^\W\d_]{{1,5}}(?:/[^\W\d_]{{1,3}})?[23]?)"
+_UNIT = rf"(?!st|nd|rd|th)(?:%|{_MONEY}|°[CF]?|[^\W\d_]{{1,5}}(?:/[^\W\d_]{{1,3}})?[23]?)"
 _AMOUNT = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])?(?:(?P<money>{_MONEY}) ?)?(?P<late>-)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]{0,40}[0-9.])?)(?P<power>[eE][-+]?[0-9]{1,3})?"
     rf"(?P<minus>-)? ?(?P<unit>{_UNIT})?(?(open)\))"
 )
 _DIGITS = {
-    mark: re.compile(
-        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}})"
-        rf"(?:[{mark}][0-9]*)?"
-    )
-    for mark, group in (".,", ",.")
+    ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d\d)*(?:[,' ]\d{3})+)(?:\.\d*)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?"),
 }
+_PLAIN = re.compile(r"[-+]?[0-9]{1,15}(?:\.[0-9]{1,20})?")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-CLOCK = r"(?:[01]?\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
+_CLOCK = r"(?:[01]?\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
+_ZONE = r"(?: ?(?:z|utc|[-+]\d\d:?(?:\d\d)?))?"
 YEAR_LAST = r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)"
-_DATE = re.compile(
-    rf"(?:\d{{4}}([-/.])\d{{1,2}}\1\d{{1,2}}|(?:19|20)\d\d-(?:0\d|1[0-2])"
-    rf"|\d{{1,2}}([-/.])\d{{1,2}}\2(?:\d{{4}}|\d\d)|{_DAY}[- ]{_MONTH}[- ,]+(?:\d{{4}}|\d\d)"
-    rf"|{_MONTH} (?:{_DAY},? )?\d{{4}})(?:(?:t|,? ){CLOCK} ?(?:z|utc|[-+]\d\d:?(?:\d\d)?)?)?|{CLOCK}",
-    re.IGNORECASE,
+_DAYS = (
+    YEAR_LAST,
+    r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}",
+    r"(?:19|20)\d\d-(?:0\d|1[0-2])",
+    rf"{_DAY}\.?[- ]{_MONTH}[- ,]+(?:\d{{4}}|\d\d)",
+    rf"{_MONTH} (?:{_DAY},? )?\d{{4}}",
 )
+_DATE = re.compile(rf"(?:{'|'.join(_DAYS)})(?:(?:t|,? ){_CLOCK}{_ZONE})?|{_CLOCK}", re.IGNORECASE)
 
 
 def tidy(cell: object) -> str:
@@ -48,7 +49,12 @@ def key(text: str) -> str:
     >>> key("Setosa") == key("SETOSA"), key("2.0") == key("2")
     (True, True)
     """
-    return text.removesuffix(".0").casefold() if text[-3:-2].isdigit() else text.casefold()
+    return repr(float(text)).removesuffix(".0") if _PLAIN.fullmatch(text) else text.casefold()
+
+
+def in_order(keys: Iterable[str]) -> list[str]:
+    """Sort the numbers by size, then the words."""
+    return sorted(keys, key=lambda key: (float(key) if _PLAIN.fullmatch(key) else math.inf, key))
 
 
 def is_gap(text: str) -> bool:
@@ -75,7 +81,7 @@ def amount(text: str) -> tuple[float, float, str]:
     for mark, group in ".,", ",.":
         digits = match["digits"]
         plain = digits.replace(group, "").replace(" ", "").replace("'", "").replace(mark, ".")
-        fits = _DIGITS[mark].fullmatch(digits) and plain.count(".") < 2
+        fits = _DIGITS[mark].fullmatch(digits)
         value = float(plain + (match["power"] or "")) if fits else math.nan
         values.append(-value if negative else value)
     return values[0], values[1], (match["money"] or "") + (match["unit"] or "")

@@ -20,6 +20,7 @@ class Breakpoint:
     part: Part | None = None  # what it names, so that a misspelling is refused
     whole_samples: bool = False  # whether it can be found without taking every step
     loss: float | None = None  # the mean loss that it waits for
+    foreign: bool = False  # whether it runs the user's code, which must be kept to looking
 
     def __call__(self, event: Event) -> bool:
         return bool(self.test(event))

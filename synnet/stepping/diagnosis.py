@@ -31,8 +31,8 @@ class Finding:
     remedy: str
 
     def __str__(self) -> str:
-        message = fill(f"{self.kind}: {self.message}", 96, subsequent_indent="  ")
-        remedy = fill(f"Remedy: {self.remedy}", 96, initial_indent="  ", subsequent_indent="  ")
+        message = fill(f"{self.kind}: {self.message}", 80, subsequent_indent="  ")
+        remedy = fill(f"Remedy: {self.remedy}", 80, initial_indent="  ", subsequent_indent="  ")
         return f"{message}\n{remedy}"
 
 
@@ -43,7 +43,7 @@ class Diagnosis(tuple[Finding, ...]):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self)) or (
-            "No neuron is in trouble. If the loss stays high, try more epochs, more hidden "
+            "No neuron is in trouble.\nIf the loss stays high, try more epochs, more hidden "
             "neurons, another seed or another rate."
         )
 

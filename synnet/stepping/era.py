@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from synnet import neuron as rule
 from synnet.editing import TRAINING_METHODS, unmarked
 from synnet.engine.loop import Course
 from synnet.engine.machine import Machine
 from synnet.gates import GATES
-from synnet.losses import LOSSES
 from synnet.neuron import Neuron
 from synnet.settings import Settings
 from synnet.stepping.checkpoints import Checkpoint
@@ -35,18 +33,17 @@ class Actor:
         )
 
     @cached_property
-    def custom(self) -> frozenset[str]:
+    def custom(self) -> tuple[str, ...]:
         """The parts of the rule that the user has replaced."""
-        neuron, loss, found = self.neuron, self.settings.loss, set()
-        for name in ("calculate_output", "slope", *TRAINING_METHODS):
-            function = unmarked(getattr(getattr(neuron, name), "__func__", None))
-            if getattr(function, "__globals__", None) is not vars(rule):
-                found.add(name)
-        if type(neuron.gate) is not type(GATES.get(neuron.gate.name)):
+        neuron, gate, loss = self.neuron, self.neuron.gate, self.settings.loss
+        methods = ("calculate_output", "slope", "roll_dropout", *TRAINING_METHODS)
+        found = {name for name in methods if not _built_in(getattr(neuron, name))}
+        usual = type(gate) is type(GATES.get(gate.name))
+        if not usual or not _built_in(gate.calculate, gate.derivative):
             found.add("gate")
-        if type(loss) is not type(LOSSES.get(loss.name)):
+        if not _built_in(loss.calculate, loss.error):
             found.add("loss")
-        return frozenset(found)
+        return tuple(sorted(found))
 
     def act(self, forward: bool, target: float | None) -> None:
         try:
@@ -70,12 +67,20 @@ class Actor:
 
     def slope(self) -> float | None:
         """Return the slope that the built-in rule is about to use, if that is what will run."""
-        if self.neuron.dropped or self.custom & {"slope", f"{self.neuron.role}_train"}:
+        custom = self.custom
+        if self.neuron.dropped or "slope" in custom or f"{self.neuron.role}_train" in custom:
             return None
         try:
             return self.neuron.slope()
         except OverflowError:
             return None
+
+
+def _built_in(*methods: object) -> bool:
+    """Say whether methods are synnet's own: not overridden, patched or wrapped."""
+    functions = [unmarked(getattr(method, "__func__", None)) for method in methods]
+    modules = {getattr(function, "__globals__", {}).get("__name__") for function in functions}
+    return modules <= {"synnet.neuron", "synnet.gates", "synnet.losses"}
 
 
 @dataclass(eq=False)
@@ -110,9 +115,10 @@ class Era:
         return self.sample + (position - self.start + self.turn) // self.width
 
     def checkpoint_size(self, machine: Machine) -> int:
-        """Return a generous guess at the bytes that a checkpoint takes."""
-        each = 64 if machine.engine == "objects" else 20
-        return 2000 + each * self.size + self.course.order.nbytes
+        """Return about how many bytes a checkpoint takes."""
+        packed = getattr(machine, "packed", None)
+        numbers = packed.floats.nbytes if packed else 64 * self.size
+        return 2000 + numbers + self.course.order.nbytes
 
     def stretch(self, machine: Machine) -> int:
         """Return the samples between checkpoints: a power of two, and about a millisecond."""

@@ -3,7 +3,6 @@
 from typing import NamedTuple, TypeAlias
 
 from synnet.gates import Gate, Step
-from synnet.settings import Settings
 
 Values: TypeAlias = tuple[float, ...]
 Part: TypeAlias = str | tuple[str, str]  # a neuron's name, or the two ends of a synapse
@@ -49,8 +48,11 @@ class Event(NamedTuple):
     dropped: bool
     scale: float  # above 1 for a survivor of dropout
     saturated: bool
-    settings: Settings
-    custom: frozenset[str]  # the overridden methods, and "gate" or "loss" if not built in
+    rate: float
+    momentum: float
+    weight_decay: float
+    loss_name: str
+    custom: tuple[str, ...]  # the overridden methods, and "gate" or "loss" if not built in
     loss: float | None  # the sample's loss, on its last step
     epoch_loss: float | None  # the epoch's mean loss, on its last step
     finite: bool  # false if this step left the finite numbers

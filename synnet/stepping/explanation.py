@@ -7,7 +7,7 @@ from synnet import escaping
 from synnet.stepping.events import Event
 from synnet.stepping.notation import Math, as_html, fill, words
 
-TEXT_WIDTH = 96  # characters, beyond which a sum goes on in the next row
+TEXT_WIDTH = 100  # characters, beyond which a sum goes on in the next row
 LATEX_WIDTH = 78
 
 
@@ -51,7 +51,7 @@ class Line:
     def rows(self, width: int) -> Iterator[Math]:
         """Break the working into rows: before an equals sign, and within a sum only if it must."""
         sides = self.sides()
-        long = sum(len(part.text) + 3 for side in sides for part in side) > width
+        long = sum(len(part.text) + 3 for side in sides for part in side) + len(self.note) > width
         row: list[Math] = []
         for i, side in enumerate(sides):
             for j, part in enumerate(side):
@@ -87,17 +87,19 @@ class Explanation:
             for i, row in enumerate(rows):
                 yield fill("") if i else line.name, row, line.note * (i == len(rows) - 1)
 
-    def __str__(self) -> str:
-        rows = list(self._rows(TEXT_WIDTH))
-        width = max((len(name.text) for name, _, _ in rows), default=0)
+    def text(self, width: int = TEXT_WIDTH) -> str:
+        """Return the title and the working, in rows of about `width` characters at most."""
+        rows = list(self._rows(width - 6))  # less the margin and a note's brackets
+        indent = max((len(name.text) for name, _, _ in rows), default=0)
         working = [
-            f"  {name.text:>{width}} {'' if row.text.startswith('=') else '  '}{row.text}"
+            f"  {name.text:>{indent}} {'' if row.text.startswith('=') else '  '}{row.text}"
             + (f"{'  ' * bool(row.text)}[{note}]" if note else "")
             for name, row, note in rows
         ]
         return "\n".join([self.title, *working, *(f"  {note}" for note in self.notes)])
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return self.text()
 
     def latex(self) -> str:
         """Return the working, without the title. It needs amsmath and `LATEX_PREAMBLE`."""

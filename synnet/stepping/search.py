@@ -19,7 +19,7 @@ class Search:
     def __init__(self, timeline: Timeline, conditions: Sequence[Condition]) -> None:
         self.timeline, self.conditions = timeline, conditions
         ready = [each for each in conditions if isinstance(each, Breakpoint)]
-        self.foreign = len(ready) < len(conditions)
+        self.foreign = len(ready) < len(conditions) or any(each.foreign for each in ready)
         self.whole_samples = not self.foreign and all(each.whole_samples for each in ready)
         self.loss = max((each.loss for each in ready if each.loss is not None), default=-np.inf)
         for each in ready:
@@ -91,7 +91,7 @@ class Search:
 
     def _low_epochs(self, start: int, stop: int) -> list[int]:
         losses = np.frombuffer(self.timeline.losses[start:stop])
-        return (start + np.flatnonzero(losses < self.loss)).tolist()  # type: ignore[no-any-return]
+        return (start + np.flatnonzero(losses < self.loss)).tolist()
 
     def _end_of(self, epoch: int) -> int:
         return self.timeline.position_of((epoch + 1) * self.timeline.rows)

@@ -10,6 +10,8 @@ from synnet.engine.state import FIELDS, NeuronState, own_fields
 from synnet.network import Network
 from synnet.stepping.events import Part, label
 
+MOST_NOTES = 3  # changes named in the description of one edit
+
 # Editing these leaves the numbers of a half-finished sample valid. Editing the rest does not.
 PARAMETERS = ("threshold", "prev_threshold", "threshold_frozen", "dropout")
 SAMPLE_FIELDS = ("gate", *(field for field in FIELDS if field not in PARAMETERS))
@@ -118,15 +120,17 @@ class Snapshot:
         for name, old in vars(old_settings).items():
             if (new := getattr(new_settings, name)) != old:
                 notes.append(_note(name, old, new))
-        unseen = []  # worth a mention only if nothing else changed
+        untold = 0
+        unseen: list[str] = []  # worth a mention only if nothing else changed
         for field, olds, news in zip(
             ("weight", "prev_weight", "frozen"), old_synapses, new_synapses, strict=True
         ):
             changed = [i for i, old in enumerate(olds) if old is not news[i] and old != news[i]]
             (unseen if field == "prev_weight" else notes).extend(
                 _note(f"{field} of {_ends(self.setup.synapses[i])}", olds[i], news[i])
-                for i in changed
+                for i in changed[:MOST_NOTES]
             )
+            untold += len(changed[MOST_NOTES:]) * (field != "prev_weight")
         for neuron, olds, news in zip(
             self.setup.plan.neurons, old_neurons, new_neurons, strict=True
         ):
@@ -136,8 +140,8 @@ class Snapshot:
                     seen = field in (*_GUARDED, "threshold_frozen")
                     (notes if seen else unseen).append(_note(f"{field} of {neuron.name}", old, new))
         notes = notes or unseen or ["the random generator moved on"]
-        more = [f"and {len(notes) - 3:,} more changes"] if len(notes) > 4 else notes[3:]
-        return "; ".join(notes[:3] + more), valid
+        untold += len(notes[MOST_NOTES:])
+        return "; ".join(notes[:MOST_NOTES] + [f"and {untold:,} more"] * bool(untold)), valid
 
     def _own_edits(self) -> list[str]:
         """List the changes to what users' own neurons and gates hold."""

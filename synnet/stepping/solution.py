@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from synnet import escaping
+from synnet.losses import LOSSES
 from synnet.stepping.era import Era
 from synnet.stepping.events import Event
 from synnet.stepping.explanation import Explanation, Line, Term
 from synnet.stepping.notation import figure, fill, symbol
 
 Block = tuple[str, str | Explanation]  # a kind and its content
-LOSSES = {"squared": "({} − {})² / 2", "cross_entropy": "(−{} × ln({}) − (1 − {}) × ln(1 − {}))"}
+FORMULAS = {"squared": "({} − {})² / 2", "cross_entropy": "(−{} × ln({}) − (1 − {}) × ln(1 − {}))"}
 MOST_LISTED = 12
 
 
@@ -17,7 +18,7 @@ def outline(
     era: Era, steps: Sequence[Explanation], edits: Sequence[tuple[int, str]], digits: int
 ) -> Iterator[Block]:
     events = [step.event for step in steps if step.event]
-    first, settings = events[0], events[0].settings
+    first = events[0]
     yield "title", f"Worked solution: epoch {first.epoch}, sample {first.sample} (row {first.row})"
     for what, neurons, data in (
         ("Inputs", era.plan.inputs, era.course.X),
@@ -27,14 +28,15 @@ def outline(
         listed = ", ".join(f"{neuron.name} = {figure(value, digits)}" for neuron, value in pairs)
         more = f" and {len(neurons) - MOST_LISTED} more" * (len(neurons) > MOST_LISTED)
         yield "text", f"{what}: {listed}{more}."
-    decay = f", weight decay {settings.weight_decay:g}" * bool(settings.weight_decay)
-    loss = settings.loss.name.replace("_", "-")
-    yield "text", f"Rate {settings.rate:g}, momentum {settings.momentum:g}{decay}, {loss} loss."
+    decay = f", weight decay {first.weight_decay:g}" * bool(first.weight_decay)
+    loss = first.loss_name.replace("_", "-")
+    yield "text", f"Rate {first.rate:g}, momentum {first.momentum:g}{decay}, {loss} loss."
 
-    phase, fired = "", {}
+    phase = ""
+    fired: dict[str, Event] = {}  # the outputs
     for step, event in zip(steps, events, strict=True):
         if event.phase != phase:
-            if event.phase == "backward" and fired:
+            if event.phase == "backward" and fired and "loss" not in event.custom:
                 yield "section", "Loss"
                 yield "working", _loss([*fired.values()], digits)
             phase, fired = event.phase, {}
@@ -49,8 +51,8 @@ def outline(
 
 
 def _loss(outputs: Sequence[Event], digits: int) -> Explanation:
-    loss, terms, total = outputs[0].settings.loss, [], 0.0
-    template = "" if "loss" in outputs[0].custom else LOSSES[loss.name]
+    loss, terms, total = LOSSES[outputs[0].loss_name], [], 0.0
+    template = FORMULAS[loss.name]
     for event in outputs:
         target, output = event.target or 0.0, event.after.output
         total += (value := loss.calculate(target, output))

@@ -119,13 +119,14 @@ class Timeline:
         self.position = position
         if record:
             sources, frozen, dests = actor.links
-            gate, dropped = neuron.gate, neuron.dropped
+            gate, dropped, settings = neuron.gate, neuron.dropped, plan.settings
             self.event = Event(
                 position, epoch, place, row, neuron.name, "forward" if forward else "backward",
                 neuron.role, gate.name, before, actor.numbers(), sources, inputs, frozen,
                 neuron.threshold_frozen, dests, dest_weights, dest_errors, slope, target, dropped,
                 neuron.scale, not dropped and is_saturated(gate, neuron.gate_output),
-                plan.settings, actor.custom, loss, epoch_loss, position != self.end,
+                settings.rate, settings.momentum, settings.weight_decay, settings.loss.name,
+                actor.custom, loss, epoch_loss, position != self.end,
             )  # fmt: skip
         if position == self.next_edit:
             self._enter(self.era_at(position))

@@ -22,12 +22,13 @@ class Watches:
     def add(self, part: Part | Neuron | Synapse, field: str | None) -> str:
         if isinstance(part, Synapse):
             part = part.source.name, part.dest.name
-        found = self.net[part]  # type: ignore[index]
+        found: Neuron | Synapse = self.net[part]  # type: ignore[index]
         key: Part
+        fields: tuple[str, ...]
         if isinstance(found, Neuron):
             key, fields = found.name, NEURON_FIELDS
         else:
-            key, fields = (found.source.name, found.dest.name), ("weight",)  # type: ignore[assignment]
+            key, fields = (found.source.name, found.dest.name), ("weight",)
         field = choice("field", field or fields[0], {name: name for name in fields})
         heading = f"{label(key)} {field}"
         self.chosen[heading], self._rows = (key, field), {}

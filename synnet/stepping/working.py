@@ -4,14 +4,13 @@ A formula is shown only if the built-in method ran and its terms add up to the v
 the neuron ended with. Otherwise the line shows what was observed.
 """
 
-import math
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from synnet.errors import whole
+from synnet.stepping.board import Board, Quantity, total_of
 from synnet.stepping.events import Event
-from synnet.stepping.explanation import Explanation, Line, Term
-from synnet.stepping.notation import Math, figure, fill, symbol, words
+from synnet.stepping.explanation import Explanation
+from synnet.stepping.notation import figure, fill, symbol, words
 
 # How each gate and its slope are written: {} is the activation, and the output in the slope.
 CURVES = {
@@ -22,7 +21,6 @@ CURVES = {
     "leaky_relu": ("max({}, 0.01 × {})", ""),
     "linear": ("{}", ""),
 }
-Quantity = tuple[Math, float]  # a symbol and its value
 
 
 def explain(event: Event | None, digits: int = 6, terms: int = 6) -> Explanation:
@@ -30,24 +28,24 @@ def explain(event: Event | None, digits: int = 6, terms: int = 6) -> Explanation
     digits, terms = whole("digits", digits, 1), whole("terms", terms, 1)
     if event is None:
         return Explanation(None, "Nothing has happened yet: take a step.", "At the start")
-    board = Board(event, digits, terms)
+    board = Working(event, digits, terms)
     gist = board.fire() if event.phase == "forward" else board.train()
     if event.loss is not None:
         board.notes.append(f"That ends the sample, whose loss was {board.figure(event.loss)}.")
     if not event.finite:
         board.notes.append("On this step the numbers stopped being finite.")
     acts = f"{event.neuron} {event.action}"
-    title = f"{acts} (step {event.position}: epoch {event.epoch}, sample {event.sample}, row {event.row})"
+    when = f"epoch {event.epoch}, sample {event.sample}, row {event.row}"
+    title = f"{acts} (step {event.position}: {when})"
     return Explanation(event, title, f"{acts}: {gist}", tuple(board.lines), tuple(board.notes))
 
 
-class Board:
-    """Collects the lines of one step. `fire` and `train` return its gist."""
+class Working(Board):
+    """The lines of one step. `fire` and `train` write them, and return their gist."""
 
     def __init__(self, event: Event, digits: int, most: int) -> None:
-        self.event, self.digits, self.most = event, digits, most
-        self.lines: list[Line] = []
-        self.notes: list[str] = []
+        super().__init__(digits, most)
+        self.event = event
 
     def fire(self) -> str:
         e, after = self.event, self.event.after
@@ -65,11 +63,14 @@ class Board:
         activation = self.checked(
             "activation", after.activation, [self.product(total), self.product(threshold, sign="−")]
         )
+        if after.gate_output * e.scale != after.output:  # the gate overflowed
+            self.observe("", "output")
+            return f"output = {_short(after.output)}"
         name = "output" if e.scale == 1 else "unscaled output"
         curve = "" if "gate" in e.custom else CURVES.get(e.gate, ("", ""))[0]
         if curve:
             term = self.term(curve, [activation] * curve.count("{}"), after.gate_output)
-            output = self.line(name, after.gate_output, [term], note=e.gate)
+            output = self.line(name, after.gate_output, [term], note=e.gate * (e.gate not in curve))
         else:
             term = self.term("{}({})", [words(e.gate), activation], after.gate_output)
             output = self.line(name, after.gate_output, [term])
@@ -80,6 +81,8 @@ class Board:
         return f"output = {e.gate}({_short(after.activation)}){scaled} = {_short(after.output)}"
 
     def scale(self) -> Quantity:
+        if "roll_dropout" in self.event.custom:
+            return self.line("scale", self.event.scale, note="observed")
         dropout = fill("dropout"), 1 - 1 / self.event.scale
         term = self.term("1 / (1 − {})", [dropout], self.event.scale)
         return self.line("scale", self.event.scale, [term], note="makes up for the dropped")
@@ -106,7 +109,7 @@ class Board:
         return gist
 
     def error(self, slope: float) -> str:
-        e, short = self.event, Board(self.event, 3, self.most)
+        e, short = self.event, Board(3, self.most)
         if e.target is None:
             synapses = [(e.neuron, dest) for dest in e.dests]
             blame = self.weighted_sum(
@@ -116,7 +119,7 @@ class Board:
         else:
             parts = [(fill("target"), e.target), (fill("output"), e.before.output)]
             template, value = "{} − {}", e.target - e.before.output
-            if e.settings.loss.name == "squared":
+            if e.loss_name == "squared":
                 template, value = "({} − {}) × {}", value * slope
                 parts.append(self.slope(slope))
         note = "cross-entropy: the slope cancels out" * (template == "{} − {}")
@@ -135,7 +138,8 @@ class Board:
             return self.line("slope", value, note=at + scaled)
         parts = [output] * curve.count("{}")
         if e.scale != 1:
-            curve, parts = f"({curve}) × {{}}", [*parts, (fill("scale"), e.scale)]
+            curve = ("({})" if e.gate == "tanh" else "{}").format(curve) + " × {}"
+            parts.append((fill("scale"), e.scale))
         return self.line("slope", value, [self.term(curve, parts, value)], note=e.gate)
 
     def update(self) -> None:
@@ -158,18 +162,18 @@ class Board:
         new: float,
     ) -> None:
         """Work through the change of one weight, or of the threshold."""
-        settings, word = self.event.settings, "w" if synapse else "threshold"
+        e, word = self.event, "w" if synapse else "threshold"
         name, delta = (symbol(w, *synapse) if synapse else fill(w) for w in (word, f"Δ{word}"))
         if frozen:
             self.line(name, new, synapse=synapse, note="frozen")
             return
-        rate, was = (fill("rate"), settings.rate), (fill(f"old {word}"), old)
-        factors = {"gradient": [rate, (fill("error"), self.event.after.error), source]}
-        if settings.momentum:
+        rate, was = (fill("rate"), e.rate), (fill(f"old {word}"), old)
+        factors = {"gradient": [rate, (fill("error"), e.after.error), source]}
+        if e.momentum:
             last = fill(f"last Δ{word}"), old - prev
-            factors["momentum"] = [(fill("momentum"), settings.momentum), last]
-        if settings.weight_decay and synapse:
-            factors["decay"] = [rate, (fill("weight decay"), settings.weight_decay), was]
+            factors["momentum"] = [(fill("momentum"), e.momentum), last]
+        if e.weight_decay and synapse:
+            factors["decay"] = [rate, (fill("weight decay"), e.weight_decay), was]
         terms = [
             replace(
                 self.product(*each, sign="−" if part == "decay" else "+"),
@@ -178,12 +182,12 @@ class Board:
             )
             for part, each in factors.items()
         ]
-        if old + _total(terms) != new:
+        if old + total_of(terms) != new:
             self.line(name, new, synapse=synapse, note=f"observed; it was {self.figure(old)}")
             return
         parts = " ".join(f"{term.sign} {term.part}" for term in terms)[2:] * (len(terms) > 1)
-        self.line(delta, _total(terms), terms, synapse, parts)
-        change = fill(f"Δ{word}"), _total(terms)
+        self.line(delta, total_of(terms), terms, synapse, parts)
+        change = fill(f"Δ{word}"), total_of(terms)
         self.line(name, new, [self.product(was), self.product(change)], synapse)
 
     def moved_most(self) -> list[int]:
@@ -210,85 +214,6 @@ class Board:
             self.line(symbol("w", *synapse), e.after.weights[i], synapse=synapse, note=note)
         note = f"observed; it was {self.figure(e.before.threshold)}"
         self.line("threshold", e.after.threshold, note=note)
-
-    # Writing
-
-    def weighted_sum(
-        self,
-        name: str,
-        weight: str,
-        signal: str,
-        others: Sequence[str],
-        synapses: Sequence[tuple[str, str]],
-        weights: Sequence[float],
-        signals: Sequence[float],
-    ) -> Quantity:
-        products = [w * x for w, x in zip(weights, signals, strict=True)]
-        shown, rest = self.split(products)
-        terms = []
-        for i in shown:
-            factors = (
-                (symbol(weight, *synapses[i]), weights[i]),
-                (symbol(signal, others[i]), signals[i]),
-            )
-            terms.append(replace(self.product(*factors), synapse=synapses[i]))
-        if rest:
-            remainder = words(f"({len(rest)} smaller terms)"), _add([products[i] for i in rest])
-            terms.append(replace(self.product(remainder), part="remainder"))
-        return self.line(name, _add(products), terms, note="it has no synapses" * (not terms))
-
-    def split(self, values: Sequence[float]) -> tuple[list[int], list[int]]:
-        """Return the places of the biggest values, in order, and of the rest: none, or several."""
-        if len(values) <= self.most + 1:
-            return [*range(len(values))], []
-        size: Callable[[int], float] = lambda i: (
-            math.inf if math.isnan(values[i]) else abs(values[i])
-        )
-        ranked = sorted(range(len(values)), key=size, reverse=True)
-        return sorted(ranked[: self.most]), ranked[self.most :]
-
-    def figure(self, value: float, bracket: bool = False) -> Math:
-        return figure(value, self.digits, bracket)
-
-    def term(self, template: str, parts: Sequence[Quantity | Math], value: float) -> Term:
-        formula = [part if isinstance(part, Math) else part[0] for part in parts]
-        alone = template.endswith("({})")  # the brackets of a function will do
-        numbers = [p if isinstance(p, Math) else self.figure(p[1], not alone) for p in parts]
-        result = self.figure(value, bracket=True)
-        return Term(fill(template, *formula), fill(template, *numbers), result, value)
-
-    def product(self, *factors: Quantity, sign: str = "+") -> Term:
-        value = math.prod(value for _, value in factors)
-        term = self.term(" × ".join(["{}"] * len(factors)), factors, value)
-        return term if sign == "+" else replace(term, sign=sign, value=-value)
-
-    def line(
-        self,
-        name: str | Math,
-        value: float,
-        terms: Sequence[Term] = (),
-        synapse: tuple[str, str] | None = None,
-        note: str = "",
-    ) -> Quantity:
-        name = fill(name) if isinstance(name, str) else name
-        self.lines.append(Line(name, tuple(terms), self.figure(value), value, synapse, note))
-        return name, value
-
-    def checked(self, name: str, value: float, terms: Sequence[Term], note: str = "") -> Quantity:
-        if _total(terms) == value:
-            return self.line(name, value, terms, note=note)
-        return self.line(name, value, note="observed")
-
-
-def _add(values: Sequence[float]) -> float:
-    total = 0.0
-    for value in values:  # in the rule's order and with its rounding, which sum() need not have
-        total += value
-    return total
-
-
-def _total(terms: Sequence[Term]) -> float:
-    return _add([term.value for term in terms])
 
 
 def _short(value: float) -> str:

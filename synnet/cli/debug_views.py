@@ -1,0 +1,130 @@
+"""What the terminal debugger prints, other than explanations."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from synnet.network import Network
+from synnet.neuron import Neuron
+from synnet.stepping import Stepper
+from synnet.stepping.events import label
+from synnet.synapse import Synapse
+
+MOST_ROWS = 24
+BARS = "▁▂▃▄▅▆▇█"
+
+
+def table(rows: Sequence[Sequence[object]], more: int = 0) -> str:
+    cells = [[f"{c:.6g}" if isinstance(c, float) else str(c) for c in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [f"  {'   '.join(map(str.ljust, row, widths))}".rstrip() for row in cells]
+    return "\n".join(lines + [f"  ... and {more:,} more"] * (more > 0))
+
+
+def working(stepper: Stepper, terms: int = 6) -> str:
+    return stepper.explain(terms=terms).text(shutil.get_terminal_size((100, 24)).columns)
+
+
+def status(stepper: Stepper) -> Iterator[str]:
+    """Yield what follows each move: the epoch's loss, the edits made here, and the watches."""
+    if (event := stepper.event) and event.epoch_loss is not None:
+        yield f"  It also ends epoch {event.epoch}, whose mean loss was {event.epoch_loss:.6g}."
+    for edit in stepper.edits:
+        if edit.position == stepper.position:
+            yield f"Edit: {edit.description}"
+    for heading, value in stepper.watched.items():
+        yield f"Watch: {heading} = {value:.6g}"
+
+
+def where(stepper: Stepper) -> str:
+    event, net = stepper.event, stepper.net
+    lines = [stepper.explain().title if event else "At the start."]
+    if event:
+        for what, ends, data in (
+            ("inputs", net.inputs, stepper.X),
+            ("targets", net.outputs, stepper.Y),
+        ):
+            pairs = [f"{n.name} = {x:.4g}" for n, x in zip(ends, data[event.row], strict=True)]
+            lines.append(f"  {what}: {', '.join(pairs[:8])}{', ...' * (len(pairs) > 8)}")
+    if len(losses := stepper.losses[: stepper.epoch]):
+        lines.append(f"  mean loss by epoch: {losses[0]:.4g} {_spark(losses)} {losses[-1]:.4g}")
+    lines += [f"  edit at step {at:,}: {description}" for at, description in stepper.edits]
+    return "\n".join(lines)
+
+
+def _spark(values: Sequence[float] | np.ndarray, width: int = 40) -> str:
+    picked = np.asarray(values)[_spread(len(values), width)]
+    finite = picked[np.isfinite(picked)]
+    edges = np.linspace(min(finite, default=0), max(finite, default=0), len(BARS) + 1)[1:-1]
+    return "".join(BARS[np.searchsorted(edges, v)] if np.isfinite(v) else " " for v in picked)
+
+
+def _spread(count: int, most: int) -> list[int]:
+    return [round(place) for place in np.linspace(0, count - 1, min(count, most))]
+
+
+def watches(stepper: Stepper) -> str:
+    if not stepper.watched:
+        return "Nothing is watched."
+    columns = stepper.watches
+    rows = [*zip(*columns.values(), strict=True)]
+    shown = [rows[i] for i in _spread(len(rows), 12)]
+    sparks = ["", *(_spark(columns[heading], len(heading)) for heading in stepper.watched)]
+    return table([[*columns], *shown, sparks])
+
+
+def neurons(net: Network) -> str:
+    shown = [neuron for column in net.columns for neuron in column[: MOST_ROWS // 2]][:100]
+    return f"{net}\n{_neuron_table(shown, len(net.neurons) - len(shown))}"
+
+
+def _neuron_table(shown: Sequence[Neuron], more: int = 0) -> str:
+    rows: list[Sequence[object]] = [
+        ("neuron", "gate", "threshold", "activation", "output", "error", "")
+    ]
+    for n in shown:
+        flags = {
+            "threshold frozen": n.threshold_frozen,
+            f"dropout {n.dropout:g}": n.dropout,
+            "dropped": n.dropped,
+        }
+        notes = ", ".join(flag for flag, is_set in flags.items() if is_set)
+        if n.role == "input":
+            rows.append((n.name, "(input)", "", "", n.output, "", ""))
+        else:
+            rows.append((n.name, n.gate.name, n.threshold, n.activation, n.output, n.error, notes))
+    return table(rows, more)
+
+
+def neuron(one: Neuron) -> str:
+    lists = [synapses(each) for each in (one.synapses_in, one.synapses_out) if each]
+    return "\n\n".join([_neuron_table([one]), *lists])
+
+
+def synapses(some: Sequence[Synapse]) -> str:
+    rows = [
+        (label((s.source.name, s.dest.name)), s.weight, s.prev_weight, "frozen" * bool(s.frozen))
+        for s in some[:MOST_ROWS]
+    ]
+    return table([("synapse", "weight", "prev_weight", ""), *rows], len(some) - MOST_ROWS)
+
+
+def sketch(stepper: Stepper) -> str:
+    """Return the layers side by side, with each output, and an arrow at the neuron that acted."""
+    event, columns = stepper.event, []
+    for column in stepper.net.columns:
+        acting = [n for n in column if event and n.name == event.neuron]
+        shown = [n for i, n in enumerate(column) if i < MOST_ROWS // 2 or n in acting]
+        arrow = "▶" if event and event.phase == "forward" else "◀"
+        cells = [
+            f"{arrow if n in acting else '○'} {n.name} "
+            + ("dropped" if n.dropped else f"{n.output:.3g}")
+            for n in shown
+        ]
+        more = len(column) - len(shown)
+        columns.append(cells + [f"  ... {more:,} more"] * (more > 0))
+    height = max(map(len, columns))
+    centred = [[""] * ((height - len(cells)) // 2) + cells for cells in columns]
+    return table([*zip_longest(*centred, fillvalue="")])

@@ -1,0 +1,133 @@
+"""What the words after a debugger's command mean: parts, breakpoints, assignments, expressions."""
+
+import ast
+import builtins
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from synnet import stepping
+from synnet.cli import debug_views as views
+from synnet.cli.prompt import UsageError, as_number, split
+from synnet.errors import InvalidValueError, SynnetError, choice
+from synnet.gates import GATES
+from synnet.network import Network
+from synnet.stepping import Breakpoint, Stepper
+from synnet.stepping.breakpoints import PHASES
+from synnet.stepping.events import Part
+from synnet.stepping.watches import NEURON_FIELDS
+
+SETTINGS = ("rate", "momentum", "weight_decay", "loss")
+SWITCH = {"yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
+KEYWORDS = {
+    "break": (*PHASES, "loss", "sign", "saturated", "dropped", "nonfinite", "if"),
+    "watch": NEURON_FIELDS,
+    "unwatch": NEURON_FIELDS,
+    "set": (*SETTINGS, "threshold", "gate", "dropout", "frozen", *GATES),
+}
+
+
+def read_part(words: list[str], net: Network) -> tuple[Part, str | None]:
+    """Return a neuron's name or a synapse's ends, and the field named after it, if any."""
+    match words:
+        case [name]:
+            return name, None
+        case [name, field] if field in NEURON_FIELDS and (name, field) not in net:
+            return name, field
+        case [source, dest] | [source, dest, "weight"]:
+            return (source, dest), None
+    raise UsageError
+
+
+def read_breakpoint(arg: str, stepper: Stepper) -> Breakpoint:
+    if arg.startswith("if "):
+        test = _expression(text := arg[3:].strip(), stepper)
+        return Breakpoint(f"if {text}", lambda _: test(), foreign=True)
+    net = stepper.net
+    match split(arg):
+        case [name] if name in net:
+            point = stepping.on_neuron(name)
+        case [name, phase] if phase in PHASES:
+            point = stepping.on_neuron(name, phase)
+        case [phase] if phase in PHASES:
+            point = stepping.on_phase(phase)
+        case ["loss", value] | ["loss", "<" | "below", value]:
+            point = stepping.loss_below(as_number(value))
+        case ["sign", *ends] if len(ends) in (0, 2):
+            point = stepping.sign_changes(*ends)
+        case ["saturated", *names] if len(names) < 2:
+            point = stepping.saturates(*names)
+        case ["dropped", *names] if len(names) < 2:
+            point = stepping.is_dropped(*names)
+        case ["nonfinite"]:
+            point = stepping.not_finite()
+        case [name] if name not in KEYWORDS["break"]:
+            point = stepping.on_neuron(name)
+        case _:
+            raise UsageError
+    if point.part is not None:
+        net[point.part]  # refuses a misspelling
+    return point
+
+
+def read_assignment(words: list[str], net: Network) -> tuple[object, str, object]:
+    """Return the object, the attribute and the value that `set` names."""
+    match [word for word in words if word != "="]:
+        case ["loss", name]:
+            return net, "loss", name
+        case [setting, value] if setting not in net or setting in SETTINGS:
+            return net, choice("setting", setting, {s: s for s in SETTINGS}), as_number(value)
+        case [source, dest, "frozen", value]:
+            return net[source, dest], "frozen", choice("answer", value.lower(), SWITCH)
+        case [name, field, value] if (name, field) not in net and field in KEYWORDS["set"]:
+            if net[name].role == "input":
+                raise InvalidValueError(f"{name} is an input, which only passes its value on")
+            if field == "frozen":
+                return net[name], "threshold_frozen", choice("answer", value.lower(), SWITCH)
+            if field in ("threshold", "dropout", "gate"):
+                return net[name], field, value if field == "gate" else as_number(value)
+        case [source, dest, value] | [source, dest, "weight", value]:
+            return net[source, dest], "weight", as_number(value)
+    raise UsageError
+
+
+def look_up(arg: str, stepper: Stepper) -> str:
+    """Describe the neuron or synapse that `arg` names, or else evaluate it."""
+    net, words = stepper.net, [arg]
+    with suppress(InvalidValueError):  # Python has quoting rules of its own
+        words = [arg] if arg in net else split(arg)
+    match words:
+        case [name] if name in net:
+            return views.neuron(net[name])
+        case [source, dest] if source in net and (dest in net or dest.isidentifier()):
+            return views.synapses([net[source, dest]])
+        case [name] if name in SETTINGS:
+            return str(getattr(net, name))
+    return str(_expression(arg, stepper)())
+
+
+def _expression(text: str, stepper: Stepper) -> Callable[[], Any]:
+    """Compile what the user typed, as pdb would. A fault in it becomes a message."""
+    net = stepper.net
+    try:
+        code = compile(tree := ast.parse(text, mode="eval"), "<debugger>", "eval")
+    except (SyntaxError, ValueError) as error:
+        raise InvalidValueError(f"cannot read {text!r}: {error.args[0]}") from None
+    uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    own = {use.id for use in uses if isinstance(use.ctx, ast.Store)}
+    own |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    for name in sorted(
+        {use.id for use in uses} - own - {"net", "stepper", "event", *dir(builtins)}
+    ):
+        net[name]  # refuses a misspelling now, not in the middle of a run
+
+    def value() -> Any:
+        neurons = {use.id: net[use.id] for use in uses if use.id in net}
+        try:
+            return eval(code, {**neurons, "net": net, "stepper": stepper, "event": stepper.event})
+        except SynnetError:
+            raise
+        except Exception as error:
+            raise InvalidValueError(f"{text}: {type(error).__name__}: {error}") from None
+
+    return value

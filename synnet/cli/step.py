@@ -1,0 +1,28 @@
+"""`synnet step`: walk through learning in the terminal, with the habits of pdb."""
+
+import argparse
+
+from synnet.cli import options
+from synnet.errors import InvalidValueError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Type help at the prompt. Commands can also come from a pipe."
+    parser.add_argument(
+        "--no-shuffle", dest="shuffle", action="store_false", help="take the rows in order"
+    )
+    options.add_data_arguments(parser)
+    options.add_network_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from synnet.cli.debugger import Debugger
+    from synnet.data.recipe import default_epochs
+    from synnet.stepping import Stepper
+
+    table = args.table or args.data
+    if table == "-":
+        raise InvalidValueError("standard input holds the commands, so give the table as a file")
+    setup = options.prepare(args)
+    stepper = Stepper(setup.net, setup.X, setup.Y, args.shuffle)
+    Debugger(stepper, default_epochs(setup.X, setup.Y), table).converse()

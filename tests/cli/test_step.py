@@ -1,0 +1,178 @@
+import io
+import subprocess
+import sys
+
+import pytest
+
+import synnet
+from synnet import Network, Stepper
+from synnet.cli import main
+from synnet.cli.debugger import Debugger
+from tests.helpers import XOR_X, XOR_Y, bits
+
+
+def xor():
+    return Stepper(Network([2, 3, 1], seed=0, inputs=["left one", "right"]), XOR_X, XOR_Y)
+
+
+@pytest.fixture
+def debugger(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "table.csv").write_text("kept")
+    return Debugger(xor(), 500, "table.csv")
+
+
+@pytest.fixture
+def say(debugger, capsys):
+    def say(*lines):
+        """Type some lines, and return the answer to the last."""
+        for line in lines:
+            capsys.readouterr()
+            debugger.onecmd(line)
+        return capsys.readouterr().out
+
+    return say
+
+
+def test_commands_come_from_a_pipe():
+    command = [sys.executable, "-m", "synnet", "step", "xor"]
+    done = subprocess.run(command, input=b"step\n\nstpe\nback\nquit\nstep\n", capture_output=True)
+    lines = done.stdout.decode().splitlines()
+    titles = [line.split(":")[0] for line in lines if "(step " in line]
+    assert titles == ["h1_0 fires (step 1", "h1_1 fires (step 2", "h1_0 fires (step 1"]
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_saved_model_goes_on_where_it_stopped(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for data, script in (
+        ("xor", "step 2 epochs\nsave half.json\nstep epoch\nsave whole.json\n"),
+        ("half.json", "step epoch\nsave resumed.json\n"),
+    ):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(script))
+        assert main(["step", data]) == 0
+    assert bits(synnet.load("resumed.json")) == bits(synnet.load("whole.json"))
+
+
+@pytest.mark.parametrize(
+    ("lines", "position"),
+    [
+        (["step 3", "", "print o0", "oops", ""], 9),
+        (["n", "n"], 4),
+        (["step 2 samples", "back layer"], 13),
+        (["STEP epoch 2", "back sample"], 56),
+        (["seek 1,000"], 1000),
+        (["seek epoch 2"], 64),
+        (["continue 3"], 96),
+        (["break o0 backward", "c", ""], 13),
+        (["break backward", "break h1_1", "clear 2", "c"], 5),
+        (["break if event.epoch == 1 and o0.output > 0", "c"], 33),
+        (["seek 100", "break h1_2 forward", "reverse", ""], 91),
+    ],
+)
+def test_moves_end_at_the_right_position(debugger, say, lines, position):
+    assert f"(step {position}:" in say(*lines)
+    assert debugger.stepper.position == position
+
+
+def test_continue_says_which_breakpoint_it_met(debugger, say):
+    assert "Breakpoint: an epoch's mean loss is below 0.12" in say("b loss 0.12", "c")
+    assert debugger.stepper.losses[-1] < 0.12 <= debugger.stepper.losses[:-1].min()
+
+
+def test_edits_reach_the_network_and_undo_takes_them_back(debugger, say):
+    net, start = debugger.net, bits(debugger.net)
+    lines = [
+        'set "left one" -> h1_0 = 2', "set right h1_0 frozen yes", "set h1_1 gate tanh",
+        "set o0 threshold -1", "set rate 0.1", "add new", "connect new o0 3", "remove h1_2",
+    ]  # fmt: skip
+    assert say(*lines) == "Edit: removed h1_2\n"
+    assert (net["left one", "h1_0"].weight, net["right", "h1_0"].frozen) == (2, True)
+    assert (net["h1_1"].gate.name, net["o0"].threshold, net.rate) == ("tanh", -1, 0.1)
+    assert (net["new", "o0"].weight, "h1_2" in net) == (3, False)
+    say(*["undo"] * len(lines))
+    assert bits(net) == start
+
+
+def test_looking_shows_the_networks_numbers(debugger, say):
+    shown = say("watch h1_0 o0", "step sample")
+    net = debugger.net
+    weight = f"{net['h1_0', 'o0'].weight:.6g}"
+    assert f"Watch: h1_0 → o0 weight = {weight}" in shown
+    for line in "print h1_0 o0", "print o0", "watch":
+        assert weight in say(line)
+    assert f"{net['o0'].error:.6g}" in say("print")
+    assert say("p o0.output * 2") == f"{net['o0'].output * 2}\n"
+    assert "◀ h1_0" in say("draw")
+    assert "targets: o0 = " in say("where")
+    assert "No neuron is in trouble" in say("diagnose")
+    assert "Watch" not in say("unwatch h1_0 o0", "step")
+
+
+def test_files_are_written(say, tmp_path):
+    say("step", "draw step.svg", "solution work.md")
+    assert "h1_0 fires" in (tmp_path / "step.svg").read_text(encoding="utf-8")
+    assert "## Backward pass" in (tmp_path / "work.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("stpe", "did you mean step?"),
+        ("step -1", "not a count"),
+        ("step 1 2", "not how step is used"),
+        ("back layr", "unknown unit"),
+        ("seek", "not how seek is used"),
+        ("break h1_9", "no neuron named 'h1_9'"),
+        ("break sign o0 h1_0", "no synapse o0 -> h1_0"),
+        ("break loss", "not how break is used"),
+        ("break if o9.output", "no neuron named 'o9'"),
+        ("break if (", "cannot read"),
+        ("clear 7", "no breakpoint 7"),
+        ("watch o0 colour", "no neuron named 'colour'"),
+        ("print 1/0", "ZeroDivisionError"),
+        ('set "left', "not closed"),
+        ("set h1_0 o0 lots", "not a number"),
+        ("set h1_0 o0 nan", "finite number"),
+        ("set rat 1", "unknown setting"),
+        ("set o0 dropout 0.5", "only hidden neurons"),
+        ("remove o0", "which the table needs"),
+        ("connect h1_0 h1_0", "cycle"),
+        ("undo", "no edit"),
+        ("draw net.xyz", ".svg"),
+        ("save nowhere/net.json", "no folder"),
+        ("save table.csv", "the table being learned"),
+    ],
+)
+def test_a_mistyped_command_costs_nothing(debugger, say, line, message):
+    say("step 3")
+    before = bits(debugger.net)
+    assert message in say(line)
+    assert (bits(debugger.net), debugger.stepper.breakpoints) == (before, [])
+    assert "(step 6:" in say("")
+
+
+def test_an_edit_that_the_data_cannot_follow_is_taken_back(debugger, say):
+    assert "needs sigmoid outputs" in say("set loss cross_entropy", "set o0 gate tanh")
+    assert (debugger.net["o0"].gate.name, debugger.net.loss) == ("sigmoid", "cross_entropy")
+
+
+@pytest.mark.parametrize(
+    ("line", "matches"),
+    [
+        ("p h1_", ["h1_0 ", "h1_1 ", "h1_2 "]),
+        ("watch le", ['"left one" ']),
+        ('watch "left o', ['one" ']),
+        ("step e", ["epoch "]),
+        ("break sa", ["saturated "]),
+    ],
+)
+def test_names_and_keywords_complete(debugger, line, matches):
+    start = line.rindex(" ") + 1
+    assert debugger.completedefault(line[start:], line, start, len(line)) == matches
+
+
+def test_help_lists_every_command(say):
+    listed = {line.split()[0] for line in say("help").splitlines()}
+    assert listed >= {"step", "back", "continue", "break", "watch", "print", "set", "draw", "save"}
+    assert "break loss X" in say("help b")

@@ -14,6 +14,7 @@ from synnet.gates import Linear, Step
 from synnet.network import Network
 from synnet.neuron import Neuron
 from synnet.stepping.events import is_saturated
+from synnet.stepping.moves import plan_of
 from synnet.stepping.probe import Probe
 
 VANISHED = 1000  # how many times weaker than the outputs' a layer's error must be
@@ -56,7 +57,7 @@ def diagnose(net: Network, X: ArrayLike, Y: ArrayLike) -> Diagnosis:
     >>> print(diagnose(Network([2, 2, 1], init=0), [[0, 1], [1, 1]], [1, 0])[0].kind)
     twins
     """
-    plan = net.plan()
+    plan = plan_of(net)
     probe = Probe(net, *as_samples(plan, X, Y))
     if broken := [n for n in plan.active if not np.isfinite(probe.outputs[n]).all()]:
         message = "{} gives|give numbers that are not finite."
@@ -195,10 +196,12 @@ def _vanishing(net: Network, working: set[Neuron], probe: Probe) -> Iterator[Fin
         return max((float(np.abs(probe.errors[n]).mean()) for n in neurons), default=0.0)
 
     layers = [[n for n in column if n in working] for column in net.columns[1:-1]]
-    top, faint = strength(net.outputs), []
-    for layer in layers:
-        if 0 < strength(layer) < top / VANISHED:  # none at all has another cause
-            faint += layer
+    top = strength(net.outputs)
+    faint: list[Neuron] = []
+    for layer in reversed(layers):
+        # No error at all has another cause, unless it was already fading.
+        if strength(layer) < top / VANISHED and (faint or strength(layer)):
+            faint[:0] = layer
     return _finding(
         "vanishing",
         faint,

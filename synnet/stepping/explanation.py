@@ -8,7 +8,7 @@ from synnet.stepping.events import Event
 from synnet.stepping.notation import Math, as_html, fill, words
 
 TEXT_WIDTH = 100  # characters, beyond which a sum goes on in the next row
-LATEX_WIDTH = 78
+LATEX_WIDTH = 92
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Explanation:
         return table + "".join(f"\n{escaping.markdown(note)}\n" for note in self.notes)
 
     def _repr_html_(self) -> str:
-        cell = '<td style="text-align:{};padding:.15em .2em;border:0">{}</td>'.format
+        cell = '<td style="text-align:{};vertical-align:baseline;padding:.15em .2em;border:0">{}</td>'.format
         aside = '<span style="opacity:.65;font-size:.85em;margin-left:1.5em">{}</span>'.format
         rows = "".join(
             f'<tr style="background:none">{cell("right", name.html)}'

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from synnet.engine.choose import ENGINES
 from synnet.engine.loop import Course
-from synnet.engine.plan import Floats
+from synnet.engine.plan import Floats, Plan
 from synnet.engine.rows import as_samples, check_targets
 from synnet.errors import DivergedError, InvalidValueError, WiringError, choice, whole
 from synnet.network import Network
@@ -36,7 +36,7 @@ class Moves:
     def __init__(
         self, net: Network, X: ArrayLike, Y: ArrayLike, shuffle: bool = True, engine: str = "auto"
     ) -> None:
-        plan = net.plan()
+        plan = plan_of(net)
         X, Y = as_samples(plan, X, Y)
         era = Era(Setup(net, plan), Course.of(X.copy(), Y.copy(), shuffle))
         self.net = net
@@ -238,6 +238,12 @@ class Moves:
             f"({event.position}). Go back and lower the rate (now {self.net.rate:g}), "
             "or scale the data to about -1 to 1"
         )
+
+
+def plan_of(net: Network) -> Plan:
+    if not isinstance(net, Network):
+        raise InvalidValueError(f"this needs a Network, such as a model's .net, not {net!r:.60}")
+    return net.plan()
 
 
 def _columns(data: Floats, old: Sequence[Neuron], new: Sequence[Neuron]) -> Floats:

@@ -42,7 +42,7 @@ def _to_latex(piece: str) -> str:
 
 def _to_html(piece: str) -> str:
     return re.sub(
-        r"\bw\b|" + _WORD.pattern, lambda m: m[0] if m[0] in _FUNCTIONS else f"<i>{m[0]}</i>", piece
+        _WORD.pattern + "|w", lambda m: m[0] if m[0] in _FUNCTIONS else f"<i>{m[0]}</i>", piece
     )
 
 

@@ -53,6 +53,7 @@ def test_the_error_vanishes_in_a_deep_sigmoid_network_but_not_with_tanh():
     ((kind, *names),) = found(Network(sizes, seed=0))
     assert (kind, "h1_0" in names, "h8_0" in names) == ("vanishing", True, False)
     assert found(Network(sizes, seed=0, gate="tanh")) == []
+    assert "h1_0" in found(Network([2, *[1] * 500, 1], seed=0))[0]  # where it has rounded to 0
 
 
 @pytest.mark.parametrize(

@@ -235,6 +235,7 @@ def test_a_diverging_run_ends_on_the_guilty_step_and_can_go_back(engine):
         (lambda s: s.run(0.01), "such as loss_below"),
         (lambda s: s.run("h1_9"), "no neuron named 'h1_9'"),
         (lambda s: s.run(lambda event: s.back()), "not move it"),
+        (lambda s: Stepper([2, 1], XOR_X, XOR_Y), "needs a Network"),
         (lambda s: Stepper(s.net, [[1]], [1]), "must have length 2"),
     ],
 )

@@ -123,7 +123,8 @@ class Explanation:
         return table + "".join(f"\n{escaping.markdown(note)}\n" for note in self.notes)
 
     def _repr_html_(self) -> str:
-        cell = '<td style="text-align:{};vertical-align:baseline;padding:.15em .2em;border:0">{}</td>'.format
+        style = "text-align:{};vertical-align:baseline;padding:.15em .2em;border:0"
+        cell = f'<td style="{style}">{{}}</td>'.format
         aside = '<span style="opacity:.65;font-size:.85em;margin-left:1.5em">{}</span>'.format
         rows = "".join(
             f'<tr style="background:none">{cell("right", name.html)}'

@@ -1,45 +1,39 @@
 """synnet: a neural network you can open up. Start with `Network`; the rule is in neuron.py."""
 
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 from synnet.engine.history import History
 from synnet.errors import SynnetError
+from synnet.export import export
+from synnet.extras import lazy_names
 from synnet.gates import Gate
 from synnet.layer import Layer
 from synnet.network import Network, kolmogorov_size
 from synnet.neuron import Neuron
 from synnet.settings import Settings
+from synnet.sweep import sweep
 from synnet.synapse import Synapse
 
-# These load on first use, so that importing synnet never waits for matplotlib or pandas.
-_LAZY = {
-    "Stepper": "stepping",
-    "diagnose": "stepping",
-    "Model": "data",
-    "save": "storage",
-    "load": "storage",
-    "draw": "diagram",
-    "export": "export",
-    "sweep": "sweep",
-    "view": "viewer",
-}
+if TYPE_CHECKING:
+    from synnet.data import Model
+    from synnet.diagram import draw
+    from synnet.stepping import Stepper, diagnose
+    from synnet.storage import load, save
+    from synnet.viewer import view
 
 __all__ = [
-    "Gate",
-    "History",
-    "Layer",
-    "Network",
-    "Neuron",
-    "Settings",
-    "Synapse",
-    "SynnetError",
-    "kolmogorov_size",
-]
+    "Gate", "History", "Layer", "Model", "Network", "Neuron", "Settings", "Stepper", "Synapse",
+    "SynnetError", "diagnose", "draw", "export", "kolmogorov_size", "load", "save", "sweep", "view",
+]  # fmt: skip
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module 'synnet' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"synnet.{_LAZY[name]}"), name)
-    return globals()[name]
+# Importing synnet must not wait for matplotlib or pandas.
+__getattr__, __dir__ = lazy_names(
+    __name__,
+    data="Model",
+    diagram="draw",
+    interop="",
+    stepping="Stepper diagnose",
+    storage="load save",
+    testing="",
+    viewer="view",
+)

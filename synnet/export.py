@@ -20,7 +20,7 @@ WRITERS = {
     ".mmd": "synnet.diagram.graphs:to_mermaid",
     ".graphml": "synnet.diagram.graphs:to_graphml",
     ".gexf": "synnet.diagram.graphs:to_gexf",
-    ".onnx": "synnet.export:_to_onnx",
+    ".onnx": "synnet.interop.onnx:to_onnx",
 }
 STEPPER_WRITERS = {
     ".gif": "synnet.diagram.animation:to_gif",
@@ -81,10 +81,3 @@ def _check_options(writer: Callable[..., Any], suffix: str, options: dict[str, A
         if not spec.varkw and name not in spec.kwonlyargs:  # one that takes any checks its own
             known = " and ".join(spec.kwonlyargs) or "none"
             raise InvalidValueError(f"{suffix} files take no option {name!r}; they take {known}")
-
-
-def _to_onnx(thing: Any) -> bytes:
-    from synnet.diagram.scene import network_of
-    from synnet.interop.onnx import to_onnx
-
-    return to_onnx(network_of(thing))

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -223,6 +223,11 @@ class Network(Wiring):
         fill_from_networkx(net, graph, gates)
         return net
 
+    def _repr_svg_(self) -> str:
+        from synnet.diagram import notebook_svg
+
+        return notebook_svg(self)
+
     def __repr__(self) -> str:
         sizes = [str(len(column)) for column in self.columns]
         shape = "-".join(sizes if len(sizes) <= 10 else [*sizes[:4], "...", *sizes[-2:]])
@@ -230,6 +235,21 @@ class Network(Wiring):
             f"{type(self).__name__}({shape}, {self._count:,} synapses, rate={self.rate:g}, "
             f"momentum={self.momentum:g}, loss={self.loss})"
         )
+
+
+class HasNetwork(Protocol):
+    @property
+    def net(self) -> Network: ...
+
+
+def network_of(thing: Network | HasNetwork) -> Network:
+    """Return a network itself, or that of a model or a stepper."""
+    net = getattr(thing, "net", thing)
+    if not isinstance(net, Network):
+        raise InvalidValueError(
+            f"this needs a Network, a Model or a Stepper, not a {type(thing).__name__}"
+        )
+    return net
 
 
 def _names(what: str, names: Sequence[str] | None, count: int) -> Sequence[str]:

@@ -5,25 +5,14 @@ colours) to a scene of plain data. marks.py and footer.py make shapes of it, and
 tikz.py paints them. task.py and grids.py hold the numbers that plots.py and maps.py show.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from synnet.extras import lazy_names
 
 if TYPE_CHECKING:
     from synnet.diagram.maps import plot_decision, plot_responses
     from synnet.diagram.pictures import draw, notebook_svg
     from synnet.diagram.plots import plot_confusion, plot_loss, plot_predictions, plot_watches
-
-# These load on first use, so that scene.py and grids.py can be imported without matplotlib.
-_LAZY = {
-    "draw": "pictures",
-    "notebook_svg": "pictures",
-    "plot_confusion": "plots",
-    "plot_decision": "maps",
-    "plot_loss": "plots",
-    "plot_predictions": "plots",
-    "plot_responses": "maps",
-    "plot_watches": "plots",
-}
 
 __all__ = [
     "draw",
@@ -36,8 +25,10 @@ __all__ = [
     "plot_watches",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+# So that scene.py and grids.py can be imported without matplotlib.
+__getattr__, __dir__ = lazy_names(
+    __name__,
+    maps="plot_decision plot_responses",
+    pictures="draw notebook_svg",
+    plots="plot_confusion plot_loss plot_predictions plot_watches",
+)

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from synnet.diagram.look import stroke
 from synnet.diagram.palette import THEMES, Theme, scale_limit, share_of
-from synnet.diagram.scene import network_of
 from synnet.diagram.schema import Stroke
 from synnet.diagram.text import printable, short
 from synnet.errors import InvalidValueError, choice
-from synnet.network import Network
+from synnet.network import Network, network_of
 from synnet.neuron import Neuron
 from synnet.synapse import Synapse
 

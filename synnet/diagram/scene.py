@@ -11,17 +11,7 @@ from synnet.diagram.schema import Layout, Scene
 from synnet.diagram.text import counted, printable
 from synnet.engine.state import looking
 from synnet.errors import InvalidValueError
-from synnet.network import Network
-
-
-def network_of(thing: Any) -> Network:
-    """Return a network itself, or that of a model or a stepper."""
-    net = getattr(thing, "net", thing)
-    if not isinstance(net, Network):
-        raise InvalidValueError(
-            f"this needs a Network, a Model or a Stepper, not a {type(thing).__name__}"
-        )
-    return net
+from synnet.network import Network, network_of
 
 
 def is_stepper(thing: Any) -> bool:

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from synnet.diagram.scene import network_of
 from synnet.engine.plan import Floats
 from synnet.engine.rows import as_rows
 from synnet.errors import InvalidValueError, choice
-from synnet.network import Network
+from synnet.network import Network, network_of
 
 
 class Axis(NamedTuple):

@@ -32,7 +32,7 @@ def train_one(plan: Plan, x: Floats, target: Floats) -> float:
 
 def predict(plan: Plan, X: Floats, engine: str = "auto") -> Floats:
     """Return one row of outputs for each row of inputs."""
-    machine = choose_machine(plan, len(X) * PREDICT_COST, engine)
+    machine = choose_machine(plan, len(X) * PREDICT_COST, engine, training=False)
     synapses = sum(len(neuron.synapses_in) + 10 for neuron in plan.active)
     batch = max(64, 200_000_000 // synapses)  # Ctrl-C gets through between batches
     parts = [machine.predict(X[i : i + batch])[0] for i in range(0, len(X), batch)]

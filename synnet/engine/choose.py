@@ -10,13 +10,19 @@ from synnet.errors import NotCompilableError, choice
 
 ENGINES = {engine: engine for engine in ("auto", "objects", "compiled")}
 LOAD_SECONDS = 1.0  # to import Numba and load compiled code from the disk
+PATIENCE_SECONDS = 3.0  # after so many small jobs in a row, expect more, and load it
 PACK_SECONDS, PACK_SAMPLES = 0.002, 2  # to pack a network: a fixed part, and one that grows
 
 _reported: set[str] = set()
 
 
-def choose_machine(plan: Plan, samples: float, engine: str = "auto") -> Machine:
-    """Return the machine that would finish `samples` training samples first."""
+def choose_machine(
+    plan: Plan, samples: float, engine: str = "auto", *, training: bool = True
+) -> Machine:
+    """Return the machine that would finish `samples` training samples first.
+
+    Without `training`, the machine may be one that can only predict, and not given targets.
+    """
     if choice("engine", engine, ENGINES) == "objects":
         return Machine(plan)
     if engine == "auto" and not (samples > break_even(plan) and find_spec("numba")):
@@ -24,7 +30,7 @@ def choose_machine(plan: Plan, samples: float, engine: str = "auto") -> Machine:
     from synnet.engine.compiled.machine import CompiledMachine
 
     try:
-        return CompiledMachine(plan)
+        return CompiledMachine(plan, training)
     except NotCompilableError as error:
         if engine == "compiled":
             raise
@@ -39,4 +45,5 @@ def break_even(plan: Plan) -> float:
     synapses = sum(len(neuron.synapses_in) for neuron in plan.active)
     sample_seconds = (3 + 1.5 * len(plan.active) + 0.45 * synapses) * 1e-6
     loaded = "synnet.engine.compiled.kernels" in sys.modules
+    loaded |= Machine.seconds_spent > PATIENCE_SECONDS
     return PACK_SAMPLES + (PACK_SECONDS if loaded else LOAD_SECONDS) / sample_seconds

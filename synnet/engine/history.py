@@ -13,6 +13,11 @@ class History:
     best_epoch: int | None = None  # counted from 0: the epoch with the lowest validation loss
     engine: str = field(default="objects", compare=False)  # the engine that finished the run
 
+    def _repr_svg_(self) -> str:
+        from synnet.diagram import notebook_svg
+
+        return notebook_svg(self)
+
     def __repr__(self) -> str:
         parts = [f"epochs={len(self.loss)}"]
         if self.loss:

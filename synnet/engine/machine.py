@@ -1,5 +1,6 @@
 """A machine runs the loops of loop.py. This one runs them on the objects themselves."""
 
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -13,6 +14,7 @@ class Machine:
     """Trains and predicts for one plan. Call `write_back` before you look at the neurons."""
 
     engine = "objects"
+    seconds_spent = 0.0  # training on the objects, by all machines of this process
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -47,7 +49,10 @@ class Machine:
     def _train_rows(
         self, course: loop.Course, start: int, stop: int, bar: float, means: Floats
     ) -> int:
-        return loop.train_rows(self.plan, course, start, stop, bar, means)
+        started = time.perf_counter()
+        reached = loop.train_rows(self.plan, course, start, stop, bar, means)
+        Machine.seconds_spent += time.perf_counter() - started
+        return reached
 
     def _predict_rows(self, X: Floats, Y: Floats, outputs: Floats, losses: Floats) -> None:
         with looking(self.plan):

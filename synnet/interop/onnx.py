@@ -7,9 +7,8 @@ import numpy as np
 from synnet.errors import InvalidValueError
 from synnet.gates import GATES
 from synnet.interop.onnx_graph import Graph, group_by
-from synnet.network import Network
+from synnet.network import HasNetwork, Network, network_of
 from synnet.neuron import Neuron
-from synnet.storage import HasNetwork, network_of
 
 
 def to_onnx(net: Network | HasNetwork) -> bytes:

@@ -8,7 +8,7 @@ from typing import IO, Any, Protocol, TypeAlias
 from synnet.errors import InvalidValueError, SynnetError
 from synnet.files import PathLike, write_atomically
 from synnet.gates import Gate
-from synnet.network import Network
+from synnet.network import HasNetwork, Network, network_of
 from synnet.neuron import Neuron
 from synnet.storage import text
 from synnet.storage.classes import OwnClasses
@@ -19,18 +19,6 @@ __all__ = ["dumps", "load", "loads", "save"]
 
 Gates: TypeAlias = Iterable[Gate | type[Gate]] | Gate | type[Gate]
 NeuronTypes: TypeAlias = Iterable[type[Neuron]] | type[Neuron]
-
-
-class HasNetwork(Protocol):
-    @property
-    def net(self) -> Network: ...
-
-
-def network_of(thing: Network | HasNetwork) -> Network:
-    net = thing if isinstance(thing, Network) else getattr(thing, "net", None)
-    if not isinstance(net, Network):
-        raise InvalidValueError(f"only a Network or a Model can be saved, not {thing!r:.60}")
-    return net
 
 
 def dumps(net: Network | HasNetwork) -> str:

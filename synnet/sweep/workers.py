@@ -2,12 +2,9 @@
 
 import math
 import signal
-import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing
-from functools import cache
-from importlib.util import find_spec
 from itertools import groupby
 from operator import attrgetter
 from statistics import fmean
@@ -20,10 +17,8 @@ from tqdm import tqdm
 from synnet.data.dataset import Dataset
 from synnet.data.model import Model
 from synnet.data.scores import Score
-from synnet.engine.choose import LOAD_SECONDS
 from synnet.errors import DivergedError, InvalidValueError, SynnetError, whole
 from synnet.extras import require
-from synnet.network import Network
 from synnet.sweep.grid import Grid, Run, cell
 from synnet.sweep.journal import Journal, Outcome
 
@@ -82,8 +77,6 @@ def _tasks(grid: Grid, runs: list[Run]) -> Iterator[Any]:
 
 
 def _train(data: Dataset, run: Run, fixed: dict[str, Any]) -> tuple[int, Outcome]:
-    if time.monotonic() - _first_run() > LOAD_SECONDS:
-        _load_engine()
     try:
         with np.errstate(over="ignore", invalid="ignore"):  # of a run on the edge of diverging
             model = Model.train(data, seed=run.seed, progress=False, **fixed, **run.varied)
@@ -103,16 +96,3 @@ def _measure(scores: list[Score]) -> tuple[float, float]:
     if len(scores) > 1:
         return fmean(score.skill for score in scores), 0.0
     return scores[0].value, scores[0].baseline
-
-
-@cache
-def _first_run() -> float:
-    """Return when this process began its first run."""
-    return time.monotonic()
-
-
-@cache
-def _load_engine() -> None:
-    """One short run never loads the compiled engine, but many of them repay it."""
-    if find_spec("numba"):
-        Network([1, 1]).predict([[0]], engine="compiled")

@@ -18,7 +18,7 @@ from synnet.errors import NotCompilableError
 class CompiledMachine(Machine):
     engine = "compiled"
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, training: bool = True) -> None:
         if not find_spec("numba"):
             raise NotCompilableError("the compiled engine needs Numba, which is not installed")
         from synnet.engine.compiled.kernels import compile_loops
@@ -26,7 +26,9 @@ class CompiledMachine(Machine):
         super().__init__(plan)
         rule = Rule(plan)
         self.loops: dict[str, Any] = compile_loops(rule)
-        self.packed = Packed(plan, rule)
+        abreast = not training and "predict_abreast" in self.loops
+        self.predict_loop = self.loops["predict_abreast" if abreast else "predict_rows"]
+        self.packed = Packed(plan, rule, abreast)
 
     def checkpoint(self) -> Callable[[], None]:
         floats, generator = self.packed.floats, self.plan.rng.bit_generator
@@ -51,6 +53,6 @@ class CompiledMachine(Machine):
         floats = self.packed.floats
         before = floats[: self.packed.first_weight].copy()
         try:
-            self.loops["predict_rows"](floats, self.packed.ints, X, Y, outputs, losses)
+            self.predict_loop(floats, self.packed.ints, X, Y, outputs, losses)
         finally:
             floats[: len(before)] = before

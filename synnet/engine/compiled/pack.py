@@ -15,10 +15,10 @@ from synnet.neuron import Neuron
 
 
 class Packed:
-    """The arrays for one plan."""
+    """The arrays for one plan. If `abreast`, lanes hold rows of data, not groups of neurons."""
 
-    def __init__(self, plan: Plan, rule: Rule) -> None:
-        self.plan, self.rule = plan, rule
+    def __init__(self, plan: Plan, rule: Rule, abreast: bool = False) -> None:
+        self.plan, self.rule, self.copies = plan, rule, BLOCK if abreast else 1
         self.hidden = set(plan.hidden)
         self.ranks = {
             synapse: rank
@@ -26,7 +26,8 @@ class Packed:
             for rank, synapse in enumerate(neuron.synapses_in)
             if synapse.source in self.hidden
         }
-        groups = form_groups(plan, rule.gate_index, self.ranks)
+        singles = [Group([neuron], 1) for neuron in plan.active]
+        groups = singles if abreast else form_groups(plan, rule.gate_index, self.ranks)
         self._place_neurons(groups)
         self._place_weights(groups)
         self.ints = self._pack_wiring(groups)
@@ -39,7 +40,7 @@ class Packed:
             seat = _round_up(seat, width)  # so that no group straddles two blocks
             first = FIRST_SLOT + seat // BLOCK * block_size + seat % BLOCK
             self.slots |= {neuron: first + lane for lane, neuron in enumerate(neurons)}
-            seat += width
+            seat += width * self.copies
         self.first_weight = FIRST_SLOT + _round_up(seat, BLOCK) // BLOCK * block_size
 
     def _place_weights(self, groups: list[Group]) -> None:
@@ -102,8 +103,9 @@ class Packed:
         floats[:2].view(np.uint64)[:] = [next_double or 0, generator.state_address]
         floats[2:5] = settings.rate, settings.momentum, settings.weight_decay
         for name, cells in self._cells().items():
-            if name != "target":
-                floats[cells] = list(map(attrgetter(name), self.slots))
+            if name != "packed_target":
+                copies = cells + np.arange(self.copies)[:, None]
+                floats[copies] = list(map(attrgetter(name), self.slots))
         for row, name in enumerate(("_weight", "prev_weight", "frozen")):
             values = np.fromiter(map(attrgetter(name), self.synapses), np.float64)
             floats[self.places + row * self.weight_count] = values

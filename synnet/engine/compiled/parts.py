@@ -11,7 +11,7 @@ from numba.core.errors import NumbaError, TypingError
 from synnet.engine.compiled.cursor import Cursor
 from synnet.engine.compiled.freeze import Namespace
 from synnet.engine.compiled.handles import Attribute, Call, Handle, Items
-from synnet.engine.compiled.layout import LISTS, WEIGHT_ROWS
+from synnet.engine.compiled.layout import BLOCK, LISTS, WEIGHT_ROWS
 from synnet.engine.compiled.rule import FIXED
 from synnet.engine.compiled.vectors import DOUBLE, INT, Vector, by_lane, floats, join
 
@@ -35,7 +35,9 @@ def _flag(index: Callable[[Cursor], Any], writable: bool) -> Attribute:
 
 
 class Neurons(Handle):
-    """One neuron, or a group. Its detail is "own", "neighbour", or "shared" among lanes.
+    """One neuron or a group, as its "own" self, a "neighbour", or a neighbour "shared" by lanes.
+
+    With the detail "rows", the lanes hold the same neuron, for several rows of data.
 
     Lanes may write only to themselves. That is what makes acting at once the same as in turn.
     """
@@ -46,10 +48,12 @@ class Neurons(Handle):
             return self._field(name)
         if name == "gate":
             return self.to(OneOf(rule, width, "gates"), at=lambda c: c.record("gate"))
-        if name in ("synapses_in", "synapses_out") and self.detail == "own":
+        if name in ("synapses_in", "synapses_out") and self.detail in ("own", "rows"):
             side = name.removeprefix("synapses_")
             return self.to(
-                SynapseList(rule, width, side),
+                SynapseList(rule, width, side)
+                if self.detail == "own"
+                else RowSynapseList(rule, 1, side),
                 at=lambda c: c.record(f"{side}_at"),
                 other=lambda c: c.record(f"{side}_count"),
             )
@@ -59,7 +63,7 @@ class Neurons(Handle):
         def index(cursor: Cursor) -> Any:
             return cursor.cell(self.rule.fields.index(name))
 
-        writable = self.detail != "shared" and (name not in FIXED or name == "target")
+        writable = self.detail != "shared" and name not in FIXED
         if name not in self.rule.flags:
             return _stored(index, self.width, writable)
         if self.width == 1 or name == "threshold_frozen":  # which a whole group shares
@@ -112,6 +116,22 @@ class Synapses(Handle):
         if width == 1:
             return _flag(index, writable=False)
         return Attribute(types.boolean, lambda c: cgutils.false_bit) if incoming else None
+
+
+class RowSynapseList(SynapseList):
+    @property
+    def item(self) -> Handle:  # type: ignore[override]
+        return RowSynapses(self.rule, 1, self.detail)
+
+
+class RowSynapses(Synapses):
+    """One synapse, between neurons that each hold several rows."""
+
+    def attribute(self, name: str) -> Attribute | None:
+        found = super().attribute(name)
+        if found and name in ("source", "dest"):
+            return found._replace(type=Neurons(self.rule, BLOCK, "rows"))
+        return found
 
 
 class OneOf(Handle):

@@ -1,12 +1,13 @@
 """All the code that one network runs, frozen, with a fingerprint to cache it under."""
 
 import hashlib
+import inspect
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from synnet.engine import loop
-from synnet.engine.compiled.freeze import Freezer, Namespace, Opaque
+from synnet.engine.compiled.freeze import Freezer, Function, Namespace, Opaque
 from synnet.engine.plan import Plan
 from synnet.engine.state import FIELDS, own_fields
 from synnet.errors import NotCompilableError
@@ -16,7 +17,7 @@ from synnet.neuron import Neuron
 
 LOOPS: tuple[Any, ...] = (loop.train_rows, loop.predict_rows)
 FLAGS = ("dropped", "threshold_frozen")
-FIXED = ("dropout", "threshold_frozen", "target")  # compiled code may read these, but not set them
+FIXED = ("dropout", "threshold_frozen")  # compiled code may read these, but not set them
 
 
 class Rule:
@@ -24,7 +25,7 @@ class Rule:
         kind = _one_class(plan.neurons)
         self.neuron = Freezer(kind).namespace({})
         self.own_fields = self._find_own_fields(plan.neurons)
-        self.fields = (*FIELDS, *FIXED, *self.own_fields)
+        self.fields = (*FIELDS, *FIXED, *self.own_fields, "packed_target")
         self.flags = (*FLAGS, *(name for name, flag in self.own_fields.items() if flag))
 
         # Every built-in gate and loss goes in, so that one compilation serves all networks.
@@ -32,6 +33,12 @@ class Rule:
         self.losses, self.loss_index = _options(*LOSSES.values(), plan.settings.loss)
         self.plan = Freezer(Plan).namespace({})
         self.loops = {f.__name__: Freezer(Plan).function(f) for f in LOOPS}
+
+        # Firing that a user wrote may remember the row before, so it gets one row at a time.
+        fire = self.neuron.members["calculate_output"]
+        self.rows_are_independent = isinstance(
+            fire, Function
+        ) and fire.code.co_filename == inspect.getfile(Neuron)
 
         code = self.neuron, self.fields, self.flags, self.gates, self.losses, self.plan, self.loops
         self.key = hashlib.sha256(_glue() + repr(code).encode()).hexdigest()[:24]
@@ -59,7 +66,7 @@ def _one_class(neurons: list[Neuron]) -> type:
         raise NotCompilableError("a network with several classes of neuron cannot be compiled")
     guarded = (*FIELDS, *FIXED, "gate", "synapses_in", "synapses_out")
     for name in (*guarded, "__setattr__", "__getattribute__"):
-        if name != "target" and getattr(kind, name, None) is not getattr(Neuron, name, None):
+        if getattr(kind, name, None) is not getattr(Neuron, name, None):
             raise NotCompilableError(f"{kind.__name__} cannot be compiled: it redefines {name}")
     return kind
 

@@ -1,0 +1,128 @@
+"""The compiled engine gives the bits of the objects, for the built-in rule."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from synnet import Network, SynnetError
+from synnet.engine import choose
+from synnet.engine.compiled import machine
+from tests.helpers import GATES, XOR_X, XOR_Y, bits, dags, random_data
+
+
+@st.composite
+def layered(draw):
+    """Full layers of awkward widths, then spoiled here and there, so that groups split."""
+    net = Network(
+        draw(st.lists(st.sampled_from([1, 2, 3, 5, 8, 9, 17, 21]), min_size=2, max_size=4)),
+        gate=draw(st.sampled_from([*GATES, "step"])),
+        output_gate="sigmoid",
+        loss=draw(st.sampled_from(["squared", "cross_entropy"])),
+        dropout=draw(st.sampled_from([0, 0.3, 0.9])),
+        weight_decay=draw(st.sampled_from([0, 0.01])),
+        rate=0.01,
+        seed=draw(st.integers(0, 99)),
+    )
+    edits = st.sampled_from(["freeze", "fix", "cut", "rewire", "gate"])
+    for edit in draw(st.lists(edits, max_size=3)):
+        synapse = draw(st.sampled_from(net.synapses))
+        ends = synapse.source.name, synapse.dest.name
+        if edit == "freeze":
+            synapse.frozen = True
+        elif edit == "fix":
+            synapse.dest.threshold_frozen = True
+        elif edit == "gate":
+            synapse.source.gate = "tanh"
+        elif len(net.synapses) > 1:
+            net.disconnect(*ends)
+            if edit == "rewire":
+                net.connect(*ends)
+    return net
+
+
+@settings(max_examples=150)
+@given(dags() | layered(), st.booleans(), st.sampled_from([None, 0.3]), st.booleans())
+def test_objects_and_compiled_code_agree_to_the_bit(net, shuffle, until, validate):
+    X, Y = random_data(net)
+    twin, validation = net.copy(), random_data(net, 3, seed=1) if validate else None
+    options = {"shuffle": shuffle, "until": until, "validation": validation}
+    history = net.fit(X, Y, 3, engine="compiled", **options)
+    assert history.engine == "compiled"
+    assert history == twin.fit(X, Y, 3, engine="objects", **options)
+    assert bits(net) == bits(twin)
+    X, _ = random_data(net, 19)
+    assert (
+        net.predict(X, engine="compiled").tobytes() == twin.predict(X, engine="objects").tobytes()
+    )
+
+
+@given(dags() | layered(), st.sampled_from(["objects", "compiled"]))
+@settings(max_examples=25)
+def test_twenty_epochs_equal_two_runs_of_ten(net, second):
+    X, Y = random_data(net, 3)
+    twin = net.copy()
+    halves = twin.fit(X, Y, 10, engine="compiled").loss + twin.fit(X, Y, 10, engine=second).loss
+    assert net.fit(X, Y, 20, engine="compiled").loss == halves
+    assert bits(net) == bits(twin)
+
+
+@pytest.mark.parametrize("gate", ["sigmoid", "bipolar"])
+def test_the_vector_exp_gives_the_c_librarys_bits(gate):
+    rng = np.random.default_rng(0)
+    spreads = [rng.normal(0, scale, 200_000) for scale in (1e-6, 1, 10, 400)]
+    activations = np.concatenate([*spreads, [0, -0.0, 5e-324, 700, -700, 745, 1e300, -1e300]])
+    net = Network([1, 1], gate=gate, init=(1, 1))
+    net["o0"].threshold = 0
+    expected = [net["o0"].gate.calculate(a) for a in activations.tolist()]
+    assert net.predict(activations, engine="compiled").ravel().tolist() == expected
+
+
+def test_a_layer_can_run_compiled_without_the_layers_after_it():
+    layer = Network([3, 5, 2], seed=0).layers[1]
+    rows = np.random.default_rng(0).normal(size=(300_000, 3))
+    assert np.array_equal(layer.forward(rows)[:3], layer.forward(rows[:3]))
+
+
+def test_read_only_and_strided_arrays_work():
+    X, Y = np.asfortranarray(XOR_X, dtype=float), np.array(XOR_Y, dtype=float)
+    Y.flags.writeable = False
+    one, other = Network([2, 1], seed=0), Network([2, 1], seed=0)
+    assert one.fit(X, Y, 2, engine="compiled") == other.fit(XOR_X, XOR_Y, 2, engine="objects")
+
+
+def test_the_size_of_the_job_picks_the_engine():
+    net = Network([2, 4, 1], seed=0)
+    assert net.fit(XOR_X, XOR_Y, 2).engine == "objects"
+    assert net.fit(XOR_X, XOR_Y, 100_000).engine == "compiled"
+
+
+def test_changing_engine_during_a_run_changes_no_bit():
+    one, other = Network([2, 4, 1], seed=0), Network([2, 4, 1], seed=0)
+    options = {"epochs": 10_000, "until": 1e-9, "validation": ([[0, 1]], [0.5])}
+    history = one.fit(XOR_X, XOR_Y, **options)
+    assert history.engine == "compiled"
+    assert history == other.fit(XOR_X, XOR_Y, engine="compiled", **options)
+    assert bits(one) == bits(other)
+
+
+def test_without_numba_the_objects_do_the_work(monkeypatch):
+    for module in choose, machine:
+        monkeypatch.setattr(module, "find_spec", lambda name: None)
+    monkeypatch.setattr(choose, "break_even", lambda plan: 0)
+    net = Network([2, 1])
+    assert net.fit(XOR_X, XOR_Y, 5).engine == "objects"
+    with pytest.raises(SynnetError, match="needs Numba"):
+        net.fit(XOR_X, XOR_Y, engine="compiled")
+
+
+def test_a_new_process_loads_the_code_instead_of_compiling_it():
+    Network([2, 1]).fit(XOR_X, XOR_Y, 1, engine="compiled")
+    script = "import synnet; synnet.Network([3, 9, 2]).predict([[1, 2, 3]], engine='compiled')"
+    environment = os.environ | {"NUMBA_DEBUG_CACHE": "1"}
+    log = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert (log.count("data loaded"), log.count("saved")) == (3, 0)

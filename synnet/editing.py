@@ -28,6 +28,11 @@ class Editable:
         self.learning = False  # true while one of the training methods runs
 
     def __init_subclass__(cls) -> None:
+        if vars(cls).get("__slots__") and Editable not in cls.__bases__:
+            raise InvalidValueError(
+                f"{cls.__name__} must keep its own fields in ordinary attributes, not __slots__, "
+                "so that they can be saved and rewound"
+            )
         for name in TRAINING_METHODS:
             if unmarked(method := getattr(cls, name)) is method:
                 setattr(cls, name, _mark_learning(method))

@@ -1,8 +1,10 @@
 """Losses score one output against its target, and give the error that training starts from."""
 
 import math
+from dataclasses import dataclass
 
 
+@dataclass(frozen=True)
 class Loss:
     """A sample's loss is the sum of `calculate` over its outputs."""
 
@@ -15,9 +17,6 @@ class Loss:
     def error(self, target: float, output: float, slope: float) -> float:
         """Return how fast the loss falls as the neuron's activation rises."""
         raise NotImplementedError
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}()"
 
 
 class Squared(Loss):

@@ -137,6 +137,11 @@ def test_a_subclass_may_set_prev_weight_before_weight():
     assert_prints_as(net["i0", "h1_0"].weight, "0.149780716")
 
 
+def test_fields_that_could_not_be_saved_or_rewound_are_refused():
+    with pytest.raises(SynnetError, match="not __slots__"):
+        type("Slim", (Neuron,), {"__slots__": ("velocity",)})
+
+
 @pytest.mark.parametrize("gate", [*CURVES, "step"])
 def test_a_dropped_neuron_is_silent_and_still(gate):
     net = Network([2, 1, 1], gate=gate, output_gate="linear", weight_decay=0.1, seed=1)

@@ -253,7 +253,7 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, change, mes
 def test_missing_files_and_swapped_arguments_are_refused(tmp_path):
     with pytest.raises(SynnetError, match="No such file"):
         load(tmp_path / "absent.json")
-    with pytest.raises(SynnetError, match="only a Network or a Model"):
+    with pytest.raises(SynnetError, match="needs a Network, a Model or a Stepper"):
         save("net.json", mazur())
     with pytest.raises(SynnetError, match="not a subclass of Gate"):
         loads(dumps(mazur()), gates=["tanh"])

@@ -136,7 +136,7 @@ class TestCopies:
         net.fit(X, Y, 1)
         twin, before = clone(net), bits(net)
         twin.fit(X, Y, 2)
-        assert bits(net) == before
+        assert (bits(net), net.settings) == (before, twin.settings)
         net.fit(X, Y, 2)
         assert bits(net) == bits(twin)
 

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterable
-from typing import IO, Any, Protocol, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from synnet.errors import InvalidValueError, SynnetError
 from synnet.files import PathLike, write_atomically

@@ -36,11 +36,9 @@ class Elu(Gate):
 class Tiring(Neuron):
     """Learns more slowly with every sample."""
 
-    __slots__ = ("__dict__", "samples")
-
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.samples, self.errors = 0, []
+        self.errors, self.samples = [], 0
 
     def update_weights(self, settings):
         self.samples += 1

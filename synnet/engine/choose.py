@@ -9,9 +9,11 @@ from synnet.engine.plan import Plan
 from synnet.errors import NotCompilableError, choice
 
 ENGINES = {engine: engine for engine in ("auto", "objects", "compiled")}
-LOAD_SECONDS = 1.0  # to import Numba and load compiled code from the disk
-PATIENCE_SECONDS = 3.0  # after so many small jobs in a row, expect more, and load it
-PACK_SECONDS, PACK_SAMPLES = 0.002, 2  # to pack a network: a fixed part, and one that grows
+
+# The time on the objects beyond which a job is better off...
+PACK_SECONDS, PACK_SAMPLES = 0.002, 2  # packed: a fixed part, and one that grows with the network
+IMPORT_SECONDS = 0.5  # importing Numba, to load code from its cache
+COMPILE_SECONDS = 4.0  # compiling, which takes longer than this but serves later jobs too
 
 _reported: set[str] = set()
 
@@ -23,27 +25,33 @@ def choose_machine(
 
     Without `training`, the machine may be one that can only predict, and not given targets.
     """
-    if choice("engine", engine, ENGINES) == "objects":
-        return Machine(plan)
-    if engine == "auto" and not (samples > break_even(plan) and find_spec("numba")):
+    seconds = max(0, samples - PACK_SAMPLES) * sample_seconds(plan)
+    waited = seconds + Machine.seconds_spent / 2  # after many small jobs, expect more of them
+    if choice("engine", engine, ENGINES) == "auto":
+        repays = seconds > PACK_SECONDS and (waited > IMPORT_SECONDS or "numba" in sys.modules)
+        if not repays or not find_spec("numba"):
+            return Machine(plan)
+    elif engine == "objects":
         return Machine(plan)
     from synnet.engine.compiled.machine import CompiledMachine
+    from synnet.engine.compiled.rule import NotCachedError
 
     try:
-        return CompiledMachine(plan, training)
+        machine = CompiledMachine(plan, training, engine == "compiled" or waited > COMPILE_SECONDS)
+    except NotCachedError:
+        return Machine(plan)
     except NotCompilableError as error:
         if engine == "compiled":
             raise
         if str(error) not in _reported:
             _reported.add(str(error))
             warnings.warn(f"{error}. It runs on the plain objects, which is slower.", stacklevel=4)
-        return Machine(plan)
+        machine = None
+    Machine.seconds_spent = 0.0
+    return machine or Machine(plan)
 
 
-def break_even(plan: Plan) -> float:
-    """Return about how many samples the objects train while the compiled engine starts up."""
+def sample_seconds(plan: Plan) -> float:
+    """Return about how long the objects take to train on one sample."""
     synapses = sum(len(neuron.synapses_in) for neuron in plan.active)
-    sample_seconds = (3 + 1.5 * len(plan.active) + 0.45 * synapses) * 1e-6
-    loaded = "synnet.engine.compiled.kernels" in sys.modules
-    loaded |= Machine.seconds_spent > PATIENCE_SECONDS
-    return PACK_SAMPLES + (PACK_SECONDS if loaded else LOAD_SECONDS) / sample_seconds
+    return (3 + 1.5 * len(plan.active) + 0.45 * synapses) * 1e-6

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from synnet.engine.choose import break_even, choose_machine
+from synnet.engine.choose import choose_machine
 from synnet.engine.divergence import explain_divergence, train_finitely
 from synnet.engine.history import History
 from synnet.engine.loop import WORST, Course
@@ -39,11 +39,14 @@ class Run:
     def fit(self, engine: str, progress: bool | None) -> History:
         total = self.epochs * self.rows
         with closing(Progress(self.epochs, progress)) as bar:
-            if engine == "auto" and (self.until is not None or self.patience):
-                # This run may end long before its last epoch, and then it was a small job.
-                self._train(Machine(self.plan), min(total, int(break_even(self.plan) / 2)), bar)
-            if not self.stopped:
-                self._train(choose_machine(self.plan, total - self.samples, engine), total, bar)
+            while not self.stopped:
+                ahead = total - self.samples
+                if self.until is not None or self.patience:
+                    # It may end at any epoch. Guess that it lasts as long again, then ask anew.
+                    ahead = min(ahead, max(self.samples, self.rows))
+                machine = choose_machine(self.plan, ahead, engine)
+                last = self.samples + ahead if machine.engine == "objects" else total
+                self._train(machine, last, bar)
         return self.history
 
     @property

@@ -97,6 +97,7 @@ def test_read_only_and_strided_arrays_work():
 
 def test_the_size_of_the_job_picks_the_engine():
     net = Network([2, 4, 1], seed=0)
+    net.fit(XOR_X, XOR_Y, 1, engine="compiled")
     assert net.fit(XOR_X, XOR_Y, 2).engine == "objects"
     assert net.fit(XOR_X, XOR_Y, 100_000).engine == "compiled"
 
@@ -104,16 +105,16 @@ def test_the_size_of_the_job_picks_the_engine():
 def test_changing_engine_during_a_run_changes_no_bit():
     one, other = Network([2, 4, 1], seed=0), Network([2, 4, 1], seed=0)
     options = {"epochs": 10_000, "until": 1e-9, "validation": ([[0, 1]], [0.5])}
+    expected = other.fit(XOR_X, XOR_Y, engine="compiled", **options)
     history = one.fit(XOR_X, XOR_Y, **options)
-    assert history.engine == "compiled"
-    assert history == other.fit(XOR_X, XOR_Y, engine="compiled", **options)
+    assert (history, history.engine) == (expected, "compiled")
     assert bits(one) == bits(other)
 
 
 def test_without_numba_the_objects_do_the_work(monkeypatch):
     for module in choose, machine:
         monkeypatch.setattr(module, "find_spec", lambda name: None)
-    monkeypatch.setattr(choose, "break_even", lambda plan: 0)
+    monkeypatch.setattr(choose, "sample_seconds", lambda plan: 100)
     net = Network([2, 1])
     assert net.fit(XOR_X, XOR_Y, 5).engine == "objects"
     with pytest.raises(SynnetError, match="needs Numba"):

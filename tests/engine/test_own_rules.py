@@ -10,6 +10,7 @@ import pytest
 from synnet import Gate, Network, Neuron, SynnetError
 from synnet.engine import choose
 from synnet.engine.compiled.rule import Rule
+from synnet.engine.machine import Machine
 from synnet.gates import Sigmoid
 from tests.helpers import XOR_X, XOR_Y, bits, random_data
 
@@ -144,7 +145,7 @@ class Watching(Neuron):
     ],
 )
 def test_what_cannot_compile_runs_on_the_objects_with_one_message(options, why, monkeypatch):
-    monkeypatch.setattr(choose, "break_even", lambda plan: 0)
+    monkeypatch.setattr(choose, "sample_seconds", lambda plan: 100)
     net = Network([2, 1], rate=0.01, seed=0, **options)
     with pytest.warns(UserWarning, match=why) as messages:
         assert net.fit(XOR_X, XOR_Y, 2).engine == "objects"
@@ -153,6 +154,13 @@ def test_what_cannot_compile_runs_on_the_objects_with_one_message(options, why, 
         net.fit(XOR_X, XOR_Y, 2)
     with pytest.raises(SynnetError, match=why):
         net.fit(XOR_X, XOR_Y, 2, engine="compiled")
+
+
+def test_a_modest_job_does_not_wait_for_a_new_rule_to_compile(monkeypatch):
+    monkeypatch.setattr(Machine, "seconds_spent", 0)
+    monkeypatch.setattr(choose, "sample_seconds", lambda plan: 0.1)
+    net = from_cell(beta=3.0)
+    assert net.fit(*random_data(net, 20), 1).engine == "objects"
 
 
 def test_a_method_replaced_on_one_neuron_is_not_ignored():

@@ -1,6 +1,7 @@
 """The entry points from Python into the compiled loops, and their compilation."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
@@ -14,7 +15,7 @@ from numba.extending import intrinsic
 from synnet.engine.compiled.cache import enable_cache
 from synnet.engine.compiled.cursor import Cursor
 from synnet.engine.compiled.lanes import GroupedPlan, predict_abreast
-from synnet.engine.compiled.rule import Rule
+from synnet.engine.compiled.rule import NotCachedError, Rule
 from synnet.engine.compiled.thaw import OPTIONS, thaw
 from synnet.engine.loop import Course
 from synnet.engine.progress import announce
@@ -46,24 +47,28 @@ _ARGUMENTS = {
 _compiled: dict[str, dict[str, Any] | str] = {}  # by rule: its loops, or why it has none
 
 
-def compile_loops(rule: Rule) -> dict[str, Any]:
-    """Return the loops for `rule` by name: from memory, from Numba's cache, or newly compiled."""
+def compile_loops(rule: Rule, wait: bool) -> dict[str, Any]:
+    """Return the loops by name: from memory, from the disk or, if we may `wait`, newly compiled."""
+
+    def on_miss() -> None:
+        if not wait:
+            raise NotCachedError
+        announce(rule.key, "Compiling the learning rule. This is needed only once.")
+
     if rule.key not in _compiled:
         try:
-            _compiled[rule.key] = _compile_all(rule)
+            loops = {n: _compile(rule, n, thaw(rule.loops[n]), on_miss) for n in _ARGUMENTS}
+            if rule.rows_are_independent:
+                with suppress(NumbaError):  # the rule branches on a value
+                    loops["abreast"] = _compile(rule, "predict_rows", predict_abreast, on_miss)
+            _compiled[rule.key] = loops
+        except NotCachedError:
+            raise
         except Exception as error:  # Numba fails on unsupported Python in many different ways
             _compiled[rule.key] = _summarise(error)
-    if isinstance(loops := _compiled[rule.key], str):
-        raise NotCompilableError(loops)
-    return loops
-
-
-def _compile_all(rule: Rule) -> dict[str, Any]:
-    loops = {name: _compile(rule, name, thaw(rule.loops[name])) for name in _ARGUMENTS}
-    if rule.rows_are_independent:
-        with suppress(NumbaError):  # the rule branches on a value
-            loops["predict_abreast"] = _compile(rule, "predict_rows", predict_abreast)
-    return loops
+    if isinstance(found := _compiled[rule.key], str):
+        raise NotCompilableError(found)
+    return found
 
 
 def _summarise(error: Exception) -> str:
@@ -77,11 +82,9 @@ def _summarise(error: Exception) -> str:
     return f"this network's rule cannot be compiled{where}: {cause}"
 
 
-def _compile(rule: Rule, entry_point: str, loop: Any) -> Any:
+def _compile(rule: Rule, entry_point: str, loop: Any, on_miss: Callable[[], None]) -> Any:
     @intrinsic
     def open_plan(typing: Any, floats: Any, ints: Any) -> Any:
-        announce(rule.key, "Compiling the learning rule. This is needed only once.")
-
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             pairs = zip(signature.args, args, strict=True)
             data = [context.make_array(kind)(context, builder, value).data for kind, value in pairs]
@@ -93,7 +96,7 @@ def _compile(rule: Rule, entry_point: str, loop: Any) -> Any:
     entry = FunctionType(scope[entry_point].__code__, scope)
     entry.__qualname__ = f"{loop.__name__}_{rule.key}"  # which names the file in the cache
     kernel = numba.njit(nogil=True, **OPTIONS)(entry)
-    enable_cache(kernel)
+    enable_cache(kernel, on_miss)
     kernel.compile(_ARGUMENTS[entry_point])
     kernel.disable_compile()
     return kernel

@@ -18,16 +18,16 @@ from synnet.errors import NotCompilableError
 class CompiledMachine(Machine):
     engine = "compiled"
 
-    def __init__(self, plan: Plan, training: bool = True) -> None:
+    def __init__(self, plan: Plan, training: bool = True, wait: bool = True) -> None:
         if not find_spec("numba"):
             raise NotCompilableError("the compiled engine needs Numba, which is not installed")
         from synnet.engine.compiled.kernels import compile_loops
 
         super().__init__(plan)
         rule = Rule(plan)
-        self.loops: dict[str, Any] = compile_loops(rule)
-        abreast = not training and "predict_abreast" in self.loops
-        self.predict_loop = self.loops["predict_abreast" if abreast else "predict_rows"]
+        self.loops: dict[str, Any] = compile_loops(rule, wait)
+        abreast = not training and "abreast" in self.loops
+        self.predict_loop = self.loops["abreast" if abreast else "predict_rows"]
         self.packed = Packed(plan, rule, abreast)
 
     def checkpoint(self) -> Callable[[], None]:

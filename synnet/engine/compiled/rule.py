@@ -20,6 +20,10 @@ FLAGS = ("dropped", "threshold_frozen")
 FIXED = ("dropout", "threshold_frozen")  # compiled code may read these, but not set them
 
 
+class NotCachedError(Exception):
+    """The rule has not been compiled yet, and the job is too small to wait for that."""
+
+
 class Rule:
     def __init__(self, plan: Plan) -> None:
         kind = _one_class(plan.neurons)

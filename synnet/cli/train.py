@@ -1,6 +1,7 @@
 """`synnet train`: learn a table, and say what was understood and how well it went."""
 
 import argparse
+import io
 import sys
 from pathlib import Path
 
@@ -20,12 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from synnet.data import recipe, report
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal can show every label
+        sys.stdout.reconfigure(errors="backslashreplace")
     _check_outputs(args)
     setup = options.prepare(args, small=False)
     model, data = setup.model, setup.data
     epochs = recipe.default_epochs(setup.X, setup.Y) if args.epochs is None else args.epochs
+    whole("epochs", epochs)
     print(report.describe_data(data))
-    print(report.describe_network(setup.net, whole("epochs", epochs)), end="\n\n", flush=True)
+    print(report.describe_network(setup.net, epochs), end="\n\n", flush=True)
     status, untouched = 0, setup.net.rng.bit_generator.state  # each epoch draws from it
     try:
         model.fit(data, epochs)

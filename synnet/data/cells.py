@@ -90,7 +90,7 @@ class Cells:
             lead = np.isnan(comma).sum() - np.isnan(point).sum()
             mark = "." if lead > 0 else "," if lead < 0 else self.table.decimal
             values = comma if mark == "," else point
-            if mark is None and (unclear := abs(point - comma) > 0).any():
+            if mark is None and (unclear := (point < comma) | (point > comma)).any():
                 row = unclear.argmax()
                 self.refuse(
                     unclear,

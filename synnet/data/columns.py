@@ -30,7 +30,7 @@ class Number:
     centre: float = 0.0
     scale: float = 1.0
     fill: float = 0.0  # stands in for a gap
-    low: float = -LARGEST  # the range of the training rows
+    low: float = -LARGEST  # the range of the training rows, if there were any
     high: float = LARGEST
     unit: str = ""
     marks_gaps: bool = False
@@ -51,6 +51,8 @@ class Number:
 
     def read(self, cells: Cells) -> Floats:
         values = cells.numbers()
+        if self.high == LARGEST and np.isnan(values).any():
+            cells.refuse(np.isnan(values), "is a gap, and this network has nothing to fill it with")
         if self.unit and cells.unit and cells.unit != self.unit:
             cells.refuse(~np.isnan(values), f"is not in {self.unit}, as the training rows were")
         return values

@@ -201,7 +201,9 @@ def _refuse_new_classes(table: Table, encoding: Encoding, answers: Values) -> No
 def _split(answers: Any, usable: Mask, holdout: float, seed: int) -> tuple[Mask, Mask]:
     """Return the rows to train on and to hold out. Each class gives up the same share."""
     rows = np.flatnonzero(usable)
-    rows = rows[np.argsort(np.random.Generator(np.random.PCG64(seed)).random(len(rows)))]
+    # A stream of its own: a table made with the same seed would otherwise lose its lowest values.
+    rng = np.random.Generator(np.random.PCG64(seed).jumped())
+    rows = rows[np.argsort(rng.random(len(rows)))]
     groups = answers.codes[rows] if isinstance(answers, pd.Categorical) else np.zeros(len(rows))
     held = np.zeros(len(usable), dtype=bool)
     for group in np.unique(groups):

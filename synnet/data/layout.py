@@ -67,7 +67,7 @@ def find_start(rows: Rows, expected: Collection[str]) -> tuple[int, bool]:
 
     # A header has words where the rows below have numbers. Of several, it is the most varied.
     if named := [i for i in wide[:10] if words(i) > len(valued) / 2]:
-        return max(named, key=lambda i: len(set(rows[i]))), True
+        return max(named, key=lambda i: len({rows[i][0], *filter(None, rows[i])})), True
     first = rows[wide[0]]
     if words(wide[0]) or _counts_columns(first):
         return wide[0], True

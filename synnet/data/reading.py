@@ -201,7 +201,7 @@ def _from_bytes(
             f"cannot read {name} as a table; is a quote left open? ({error})"
         ) from error
     if titles := [i + 1 for i in range(start) if any(rows[i])]:
-        notes.append(f"skipped row {listed(titles)}, above the table")
+        notes.append(f"skipped row{'s' * (len(titles) > 1)} {listed(titles)}, above the table")
     if not header:
         notes.append("there is no header, so the columns are numbered")
     unnamed = [own for own, cell in zip(names, rows[start], strict=True) if not cell]

@@ -9,6 +9,7 @@ GAPS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 DASHES = frozenset({"-", "--", "–", "—", "."})  # gaps among numbers, but labels among words
 LARGEST = 1e100  # squares of numbers below this stay finite
 
+_JOINERS = "\u200c\u200d"  # unseen, but part of Persian words and of emoji
 _MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
 _UNIT = rf"(?!st|nd|rd|th)(?:%|{_MONEY}|°[CF]?|[^\W\d_]{{1,5}}(?:/[^\W\d_]{{1,3}})?[23]?)"
 _AMOUNT = re.compile(
@@ -40,15 +41,18 @@ _DATE = re.compile(rf"(?:{'|'.join(_DAYS)})(?:(?:t|,? ){_CLOCK}{_ZONE})?|{_CLOCK
 def tidy(cell: object) -> str:
     """Return a cell as text, without stray spaces or characters that cannot be seen."""
     text = unicodedata.normalize("NFC", " ".join(str(cell).split()))
-    return text if text.isprintable() else "".join(filter(str.isprintable, text)).strip()
+    if text.isprintable():
+        return text
+    return "".join(c for c in text if c.isprintable() or c in _JOINERS).strip()
 
 
 def key(text: str) -> str:
     """Return what all spellings of one name or label share.
 
-    >>> key("Setosa") == key("SETOSA"), key("2.0") == key("2")
+    >>> key("Setosa") == key("SETOSA."), key("2.0") == key("2")
     (True, True)
     """
+    text = unicodedata.normalize("NFKC", text).removesuffix(".") or text
     return repr(float(text)).removesuffix(".0") if _PLAIN.fullmatch(text) else text.casefold()
 
 

@@ -4,6 +4,9 @@ import csv
 import io
 import re
 import zipfile
+import zlib
+from functools import partial
+from typing import Any
 
 from synnet.errors import InvalidValueError, choice
 
@@ -24,12 +27,11 @@ def sheet_as_csv(content: bytes, name: str, sheet: str | None) -> tuple[str, lis
             _check_size(zipfile.ZipFile(io.BytesIO(content)), name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {title: title for title in book.sheet_names}
-        for title in sheets if sheet is None else [choice("sheet", sheet, sheets)]:
-            page = book.get_sheet_by_name(title)
-            if page.height > 1 and page.width > 1:
-                break
-        rows = page.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        page = partial(book.get_sheet_by_name, load_merged_cells=False)
+        tables = (title for title in sheets if _holds_table(page(title)))
+        title = choice("sheet", sheet or next(tables, next(iter(sheets), "")), sheets)
+        rows = page(title).to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InvalidValueError(f"cannot read {name} as a workbook: {error}") from error
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
@@ -38,6 +40,10 @@ def sheet_as_csv(content: bytes, name: str, sheet: str | None) -> tuple[str, lis
     )
     rivals = sheet is None and len(sheets) > 1
     return text.getvalue(), [f"read the sheet {title!r}; --sheet picks another"] if rivals else []
+
+
+def _holds_table(sheet: Any) -> bool:
+    return bool(sheet.height > 1 and sheet.width > 1)
 
 
 def _check_size(archive: zipfile.ZipFile, name: str) -> None:

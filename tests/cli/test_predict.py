@@ -1,0 +1,72 @@
+import csv
+import io
+
+import pandas as pd
+import pytest
+
+import synnet
+from synnet.cli import main
+from synnet.data import Model, table
+from tests.helpers import mazur
+
+
+@pytest.fixture(scope="module")
+def iris():
+    return Model.train("iris", epochs=30)
+
+
+@pytest.fixture
+def predict(tmp_path, capsys):
+    def run(model, text, *options, status=0):
+        synnet.save(model, tmp_path / "m.json")
+        (tmp_path / "t.csv").write_text(text, encoding="utf-8")
+        paths = [str(tmp_path / name) for name in ("m.json", "t.csv")]
+        assert main(["predict", *paths, *options]) == status
+        out, notes = capsys.readouterr()
+        return list(csv.reader(io.StringIO(out))), notes
+
+    return run
+
+
+def test_each_row_gets_its_answer_and_probabilities_in_order(predict, iris):
+    flowers = table("iris").iloc[[149, 0, 60], ::-1]
+    (header, *rows), notes = predict(iris, flowers.to_csv(sep=";", decimal=","))
+    assert header[:2] == ["prediction", "probability_setosa"]
+    assert [row[0] for row in rows] == ["virginica", "setosa", "versicolor"]
+    assert [float(row[1]) for row in rows] == iris.predict(flowers)["probability_setosa"].tolist()
+    assert notes == ""
+
+
+def test_remarks_go_to_standard_error_with_the_row(predict, iris):
+    rows, notes = predict(iris, "5.1,3.5,1.4,0.2\n51,3.5,1.4,0.2\nNA,NA,NA,NA\n")
+    assert len(rows) == 4
+    assert "took the columns in order, as sepal_length, sepal_width" in notes
+    assert "sepal_length lies outside the range that was learned (4.3 to 7.9) in row 2" in notes
+
+
+def test_a_bad_cell_gives_a_message_and_no_answers(predict, iris):
+    text = table("iris").head(3).to_csv(index=False).replace("4.9", "long")
+    rows, notes = predict(iris, text, status=1)
+    assert rows == []
+    assert "row 3, column 'sepal_length': 'long' is not a number" in notes
+
+
+@pytest.mark.parametrize("text", ["i1,i0\n0.10,0.05\n", "0.05,0.10\n", "a,b\n0.05,0.10\n"])
+def test_a_plain_network_gives_mazurs_outputs(predict, text):
+    (header, row), _ = predict(mazur(), text)
+    assert header == ["prediction_o0", "prediction_o1"]
+    assert list(map(float, row)) == pytest.approx([0.75136507, 0.772928465])
+
+
+def test_a_single_column_with_decimal_commas_is_not_split(predict):
+    model = Model.train({"x": [1.5, 2.5, 9], "y": [3, 5, 18.5]}, epochs=1)
+    assert predict(model, "x\n1,5\n2,5\n") == predict(model, "x\n1.5\n2.5\n")
+
+
+def test_labels_cannot_become_formulas(predict):
+    labels = ["=1+1", "@SUM(A1)", "+x", "-x", "a;=2", "-5", "plain"]
+    rows = pd.DataFrame({"c": list("abcdefg") * 2, "y": labels * 2})
+    answers, _ = predict(Model.train(rows, epochs=100), rows.to_csv(index=False))
+    safe = ["'=1+1", "'@SUM(A1)", "'+x", "'-x", "a;'=2", "-5", "plain"]
+    assert [row[0] for row in answers[1:8]] == safe
+    assert "probability_a;'=2" in answers[0]

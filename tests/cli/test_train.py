@@ -1,0 +1,134 @@
+import io
+import re
+import signal
+import sys
+
+import pytest
+
+import synnet
+from synnet import Network
+from synnet.cli import main
+from synnet.data import Model, table
+from tests.helpers import bits
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table("iris").to_csv("flowers.csv", index=False)
+    return tmp_path
+
+
+@pytest.fixture
+def train(capsys):
+    def run(line, status=0):
+        assert main(["train", *line.split()]) == status
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.mark.parametrize("data", ["iris", "flowers.csv"])
+def test_iris_is_learned_and_drawn_with_its_own_names(train, folder, data):
+    said = train(f"{data} --diagram iris.svg")
+    assert float(re.search(r"Held-out accuracy ([\d.]+)", said)[1]) >= 0.9
+    assert "baseline 0.333" in said
+    assert "has not learned" not in said
+    drawing = (folder / "iris.svg").read_text(encoding="utf-8")
+    assert all(name in drawing for name in ("petal_width", "versicolor"))
+
+
+def test_the_command_says_what_it_understood(train, folder):
+    (folder / "t.csv").write_text(
+        "Orders\nid;day;kg;shop;paid\n1;31.1.2024;1,5;A;10,5\n2;1.2.2024;?;B;20\n3;2.2.2024;3;a;\n"
+        "4;3.2.2024;4;a;12\n"
+    )
+    assert train("t.csv --epochs 0").splitlines()[:8] == [
+        "Table    t.csv: 3 rows, too few to hold any out",
+        "Note     skipped row 1, above the table",
+        "         left out row 5 with no target",
+        "Target   paid: regression (10.5 to 20)",
+        "Inputs   day   date      2024-01-31 to 2024-02-03",
+        "         kg    number    1.5 to 4; 1 gap filled",
+        "         shop  category  a, B",
+        "Left out id (an ID)",
+    ]
+
+
+def test_the_terminal_and_python_train_the_same_model(train, folder, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper((folder / "flowers.csv").open("rb")))
+    train(
+        "- --out m.json --target petal_width,species --hidden 3,2 --gate relu --rate 0.01 "
+        "--momentum 0.2 --dropout 0.1 --weight-decay 0.001 --epochs 3 --seed 7"
+    )
+    sys.stdin.close()
+    settings = {"rate": 0.01, "momentum": 0.2, "dropout": 0.1, "weight_decay": 0.001}
+    model = Model.train(
+        "iris", ["petal_width", "species"], hidden=[3, 2], gate="relu", epochs=3, seed=7, **settings
+    )
+    assert bits(synnet.load("m.json")) == bits(model.net)
+
+
+def test_a_saved_model_trains_on(train):
+    train("flowers.csv --epochs 1 --out m.json")
+    train("m.json flowers.csv --epochs 2 --out m.json")
+    assert bits(synnet.load("m.json")) == bits(Model.train("iris", epochs=1).fit("iris", 2).net)
+
+
+def test_a_run_that_fails_to_learn_is_diagnosed(train):
+    said = train("xor --hidden 0 --epochs 50 --out m.json")
+    X, Y = (model := Model.load("m.json")).encode("xor")
+    assert str(synnet.diagnose(model.net, X, Y)) in said
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Press Ctrl-C once `fit` has run for so many epochs."""
+
+    def after(epochs):
+        def fit(net, X, Y, *_, whole_fit=Network.fit, **__):
+            whole_fit(net, X, Y, epochs)
+            signal.default_int_handler(signal.SIGINT, None)
+
+        monkeypatch.setattr(Network, "fit", fit)
+
+    return after
+
+
+def test_ctrl_c_saves_what_was_learned(train, interrupt):
+    interrupt(10)
+    assert "interrupted" in train("iris --epochs 20 --out m.json", status=130)
+    assert Model.load("m.json").score("iris")[0].value > 0.9
+
+
+def test_ctrl_c_before_any_learning_spares_the_old_model(train, interrupt, folder):
+    (folder / "m.json").write_text("old")
+    interrupt(0)
+    train("iris --epochs 20 --out m.json", status=130)
+    assert (folder / "m.json").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("iris --out nowhere/m.json", "no folder nowhere"),
+        ("iris --diagram iris.xyz", "xyz"),
+        ("flowers.csv --out flowers.csv", "is what is being read"),
+        ("iris --out a.svg --diagram a.svg", "same file"),
+        ("iris --gate sigmod", "choose from sigmoid"),
+        ("iris --epochs -1", "epochs must be"),
+        ("iris --rate nan", "rate must be"),
+        ("iris --hidden 9000,9000", "the limit is"),
+        ("flowers.csv --target specie", "did you mean 'species'"),
+    ],
+)
+def test_a_mistake_is_named_before_any_training(train, folder, line, message):
+    said = train(line, status=1)
+    assert said.startswith("synnet: ")
+    assert message in said
+    assert [path.name for path in folder.iterdir()] == ["flowers.csv"]
+
+
+def test_a_diverging_run_saves_nothing(train, folder):
+    assert "diverged" in train("sum --gate linear --rate 50 --epochs 1 --out m.json", status=1)
+    assert not (folder / "m.json").exists()

@@ -1,0 +1,79 @@
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from synnet import SynnetError
+from synnet.data import Dataset, Model, arrays, recipe
+
+
+@pytest.mark.parametrize("name", ["or", "and", "xor"])
+def test_the_defaults_learn_the_logic_gates(name):
+    for seed in range(3):
+        model = Model.train(name, seed=seed)
+        X, Y = model.encode(name)
+        assert abs(model.net.predict(X) - Y).max() < 0.1
+
+
+@pytest.mark.parametrize("name", ["iris", "circles", "moons", "spirals"])
+def test_the_defaults_learn_the_built_in_classes(name):
+    assert Model.train(name).scores[0].value >= 0.95
+
+
+def test_the_defaults_learn_to_add_within_half_a_unit():
+    assert Model.train("sum").scores[0].value < 0.5
+
+
+@pytest.mark.parametrize(("name", "rival"), [("wine", 0.978), ("diabetes", 0.456)])
+def test_the_defaults_keep_up_with_scikit_learns_mlp(name, rival):
+    sklearn = pytest.importorskip("sklearn")
+    rows = getattr(sklearn.datasets, f"load_{name}")(as_frame=True).frame
+    folds = (
+        sklearn.model_selection.KFold
+        if name == "diabetes"
+        else sklearn.model_selection.StratifiedKFold
+    )
+    metric = sklearn.metrics.r2_score if name == "diabetes" else sklearn.metrics.accuracy_score
+    scores = []
+    for train, test in folds(5, shuffle=True, random_state=0).split(rows, rows["target"]):
+        answers = Model.train(rows.iloc[train], holdout=0).predict(rows.iloc[test], note=len)
+        scores.append(metric(rows["target"].iloc[test], answers["prediction"]))
+    assert np.mean(scores) >= rival - 0.01
+
+
+@pytest.mark.parametrize("curve", [lambda x: 2**0.5 * np.sin(6 * np.pi * x), lambda x: 12**0.5 * x])
+def test_the_noise_estimate_finds_the_noise_that_was_added(curve):
+    rng = np.random.default_rng(0)
+    X = rng.random((900, 1))  # each curve has variance 1
+    assert recipe.noise(X, curve(X)) < 0.01
+    assert recipe.noise(X, curve(X) + rng.normal(size=X.shape)) == pytest.approx(0.5, abs=0.08)
+
+
+def test_a_truth_table_is_not_taken_for_noise():
+    X = np.array(list(itertools.product([0.0, 1.0], repeat=5)))
+    assert recipe.build(X, X.sum(axis=1, keepdims=True) % 2, True).weight_decay == 0
+
+
+def test_given_settings_win_and_training_leaves_them_as_they_were():
+    X, Y = arrays("iris")
+    given = {"rate": 0.2, "momentum": 0, "weight_decay": 0, "loss": "squared"}
+    net = recipe.build(X, Y, True, hidden=[3, 2], gate="relu", dropout=0.1, **given)
+    assert len(recipe.train(net, X, Y, epochs=7).loss) == 7
+    assert {name: getattr(net, name) for name in given} == given
+    assert [len(layer) for layer in net.layers] == [4, 3, 2, 3]
+    assert (net["h2_1"].gate.name, net["h2_1"].dropout) == ("relu", 0.1)
+
+
+def test_the_hidden_layer_can_be_left_out_but_not_be_nonsense():
+    data = Dataset("and")
+    assert len(Model.untrained(data, hidden=0).net.layers) == 2
+    for hidden in "8", [4, 0], -1, 2.5:
+        with pytest.raises(SynnetError, match="hidden layer's size"):
+            Model.untrained(data, hidden=hidden)
+
+
+def test_the_recipe_needs_no_pandas():
+    code = "import sys, synnet.data.recipe; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

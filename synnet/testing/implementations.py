@@ -1,0 +1,137 @@
+"""Run someone's own backpropagation: a `Neuron` subclass, or a function on NumPy arrays."""
+
+import copy
+import inspect
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from synnet.engine.plan import Floats
+from synnet.errors import InvalidValueError
+from synnet.network import Network
+from synnet.neuron import Neuron
+from synnet.testing.ledger import Ledger
+
+__tracebackhide__ = True  # pytest then shows the user's frames, and not these
+
+Implementation: TypeAlias = type[Neuron] | Callable[..., Any]
+
+
+class AnswerError(Exception):
+    """What a function returned is not weights and thresholds."""
+
+
+def twin(net: Network, neuron_type: type[Neuron]) -> Network:
+    """Return the network with another class of neuron, and with no momentum built up."""
+    new = Network(neuron_type=neuron_type)
+    new.settings, new.rng = net.settings, copy.deepcopy(net.rng)
+    for old in net.neurons:
+        neuron = new.add_neuron(
+            old.name, old.role, gate=old.gate, threshold=old.threshold, dropout=old.dropout
+        )
+        neuron.threshold_frozen = old.threshold_frozen
+        for s in old.synapses_in:  # these passed the checks of `connect` once already
+            new._link(new._neurons[s.source.name], neuron, s.weight).frozen = s.frozen
+    return new
+
+
+def is_neuron_type(implementation: object) -> bool:
+    return isinstance(implementation, type) and issubclass(implementation, Neuron)
+
+
+def parameters_of(function: Callable[..., Any]) -> list[str]:
+    """Return the names of a function's parameters after the first four."""
+    if not callable(function) or isinstance(function, type):
+        raise InvalidValueError(
+            f"the implementation must be a subclass of Neuron or a function, not {function!r:.60}"
+        )
+    return list(inspect.signature(function).parameters)[4:]
+
+
+class ArrayFunction:
+    """Calls function(weights, thresholds, x, target), and reads its answer as a ledger's row."""
+
+    def __init__(self, function: Callable[..., Any], net: Network, biases: bool) -> None:
+        self.function, self.net, self.ledger = function, net, Ledger(net.plan())
+        self.word, self.sign = ("biases", -1) if biases else ("thresholds", 1)
+        self.layers = net.layers[1:]
+        self.shapes = [(len(layer), len(before)) for before, layer in pairwise(net.columns)]
+        offered = {
+            "rate": net.rate, "momentum": net.momentum, "weight_decay": net.weight_decay,
+            "memory": {},
+        }  # fmt: skip
+        self.extras = {name: offered[name] for name in parameters_of(function) if name in offered}
+        try:
+            inspect.signature(function).bind(*range(4), **self.extras)
+        except TypeError as error:
+            raise InvalidValueError(
+                f"the function must take (weights, {self.word}, x, target), and then any of "
+                f"{', '.join(offered)} by name ({error}). Rename its parameters, or wrap it in "
+                "a function that does"
+            ) from None
+        if self.ledger.plan.droppable:
+            raise InvalidValueError("a function cannot know who is dropped, so use dropout=0")
+        self.order: dict[str, list[int]] = {}  # the column of each of a neuron's synapses
+        for before, layer in pairwise(net.columns):
+            columns = {source: j for j, source in enumerate(before)}
+            for neuron in layer:
+                sources = [synapse.source for synapse in neuron.synapses_in]
+                if set(sources) != columns.keys():
+                    raise InvalidValueError(
+                        f"a function on matrices needs full layers, but {neuron.name} does not "
+                        "listen to just the whole layer before it"
+                    )
+                self.order[neuron.name] = [columns[source] for source in sources]
+
+    def run(self, X: Floats, Y: Floats) -> Iterator[Floats]:
+        weights = [layer.get_weights() for layer in self.layers]
+        offsets = [self.sign * layer.get_thresholds() for layer in self.layers]
+        for x, target in zip(X, Y, strict=True):
+            answer = self.function(weights, offsets, x.copy(), target.copy(), **self.extras)
+            weights, offsets = self._checked((weights, offsets) if answer is None else answer)
+            row = np.zeros(len(self.ledger.is_parameter))
+            for layer, matrix, vector in zip(self.layers, weights, offsets, strict=True):
+                for neuron, own, offset in zip(layer, matrix, vector, strict=True):
+                    place = row[self.ledger.places[neuron.name]]
+                    place[:-1], place[-1] = own[self.order[neuron.name]], self.sign * offset
+            yield row
+
+    def _checked(self, answer: Any) -> tuple[list[Floats], list[Floats]]:
+        """Return copies, so that what the function keeps in its memory stays its own."""
+        try:
+            weights, offsets = ([np.array(a, dtype=float) for a in part] for part in answer)
+        except (TypeError, ValueError):
+            weights = offsets = []
+        if not len(weights) == len(offsets) == len(self.shapes) or not weights[0].ndim:
+            raise AnswerError(
+                f"the function must return (weights, {self.word}): two lists, each with an array "
+                f"for each of {len(self.shapes)} layers. It returned {_outline(answer)}"
+            )
+        offsets = [a[:, 0] if a.shape[1:] == (1,) else a for a in offsets]  # a column will do
+        for k, shape in enumerate(self.shapes):
+            for name, array, wanted in (
+                ("weights", weights[k], shape),
+                (self.word, offsets[k], shape[:1]),
+            ):
+                if array.shape != wanted:
+                    raise AnswerError(
+                        f"the function returned {name}[{k}] with shape {array.shape}, but it must "
+                        f"have shape {wanted}. It returned {_outline(answer)}"
+                    )
+        return weights, offsets
+
+    def __str__(self) -> str:
+        inputs, outputs = len(self.net.inputs), len(self.net.outputs)
+        return (
+            f"It is given weights of shapes {self.shapes}, a row for each neuron, {self.word} of "
+            f"shapes {[shape[:1] for shape in self.shapes]}, x of shape ({inputs},) and target "
+            f"of shape ({outputs},)."
+        )
+
+
+def _outline(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_outline, value[:6]))}{', ...' * (len(value) > 6)}]"
+    return f"array{value.shape}" if isinstance(value, np.ndarray) else type(value).__name__

@@ -1,0 +1,252 @@
+"""The usual mistakes in backpropagation, each a small twist on the real `Neuron`.
+
+They all call `super()`, so any two can be combined.
+"""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from synnet.gates import GATES
+from synnet.neuron import Neuron
+from synnet.settings import Settings
+
+UPDATED = "already-updated weights"
+NO_SLOPE = "slope left out"
+WRONG_SLOPE = "slope of the wrong value"
+SIGN = "flipped sign"
+THRESHOLDS = "thresholds not trained"
+MOMENTUM = "momentum misapplied"
+
+
+class Mistake(Neuron):
+    """With no twist, this is the correct rule. A neuron can switch between its subclasses."""
+
+    kind: ClassVar[str]
+    advice: ClassVar[str]
+    by_role = False  # whether hidden and output neurons may differ in making it
+
+
+class UpdatedWeights(Mistake):
+    kind = UPDATED
+    advice = (
+        "The error is passed back through weights that have already moved. Use the weights of "
+        "the forward pass (prev_weight), or work out every error before you move any weight."
+    )
+
+    def hidden_train(self, settings: Settings) -> None:
+        kept = [synapse.prev_weight for synapse in self.synapses_out]
+        for synapse in self.synapses_out:
+            synapse.prev_weight = synapse.weight
+        super().hidden_train(settings)
+        for synapse, weight in zip(self.synapses_out, kept, strict=True):
+            synapse.prev_weight = weight
+
+
+class NoSlope(Mistake):
+    kind, by_role = NO_SLOPE, True
+    advice = "The error is not multiplied by the slope of the gate."
+
+    def slope(self) -> float:
+        return self.scale
+
+
+class NoSlopePassedBack(Mistake):
+    kind, by_role = NO_SLOPE, True
+    advice = "The weights move by the error with its slope, but it is passed back without."
+
+    def update_weights(self, settings: Settings) -> None:
+        super().update_weights(settings)
+        self.error /= self.slope() or 1
+
+
+class GateTwice(Mistake):
+    kind, by_role = WRONG_SLOPE, True
+    advice = (
+        "The output is given to a derivative that expects the activation, so it goes through "
+        "the gate twice."
+    )
+
+    def slope(self) -> float:
+        y = self.gate_output
+        return self.gate.derivative(y, self.gate.calculate(y)) * self.scale
+
+
+class SlopeOfActivation(Mistake):
+    kind, by_role = WRONG_SLOPE, True
+    advice = "The activation is put into a formula for the slope that expects the output."
+
+    def slope(self) -> float:
+        return self.gate.derivative(self.activation, self.activation) * self.scale
+
+
+class SigmoidSlope(Mistake):
+    kind, by_role = "slope of another gate", True
+    advice = "The slope is taken as output × (1 − output), which holds only for the sigmoid."
+
+    def slope(self) -> float:
+        return GATES["sigmoid"].derivative(self.activation, self.gate_output) * self.scale
+
+
+class Uphill(Mistake):
+    kind, by_role = SIGN, True
+    advice = (
+        "The moves go the way that raises the loss. With error = target − output, add each "
+        "move; with output − target, subtract it."
+    )
+
+    def update_weights(self, settings: Settings) -> None:
+        self.error = -self.error
+        super().update_weights(settings)
+        self.error = -self.error
+
+
+class ThresholdUphill(Mistake):
+    kind, by_role = SIGN, True
+    advice = (
+        "The thresholds move the wrong way. A threshold is subtracted from the sum, so it moves "
+        "by −rate × error. A bias is added, and moves by +rate × error."
+    )
+
+    def update_weights(self, settings: Settings) -> None:
+        super().update_weights(settings)
+        if not self.threshold_frozen:
+            self.threshold += 2 * settings.rate * self.error
+
+
+class WeightsUphill(Uphill, ThresholdUphill):
+    advice = "The weights move the way that raises the loss, though the thresholds do not."
+
+
+class ThresholdAdded(Mistake):
+    kind = SIGN
+    advice = "The forward pass has the wrong sign: a threshold is subtracted, and a bias is added."
+
+    def calculate_output(self) -> None:
+        self._threshold = -self._threshold
+        super().calculate_output()
+        self._threshold = -self._threshold
+
+
+class OtherConvention(ThresholdAdded, ThresholdUphill):
+    kind, by_role = "biases and thresholds mixed up", False
+    advice = (
+        "A threshold is subtracted from the sum, and a bias is added. Your code keeps to one and "
+        "was given the other. A function gets biases with biases=True, and otherwise thresholds."
+    )
+
+
+class StillThresholds(Mistake):
+    kind, by_role = THRESHOLDS, True
+    advice = "A threshold or bias must learn too, as the weight of a constant input."
+
+    def update_weights(self, settings: Settings) -> None:
+        threshold = self.threshold
+        super().update_weights(settings)
+        self.threshold = threshold
+
+
+class Still(Mistake):
+    kind, by_role = "nothing moves", True
+    advice = "The weights come back as they were. Are the new ones stored, or returned?"
+
+    def update_weights(self, settings: Settings) -> None:
+        super().update_weights(replace(settings, rate=0))
+
+
+class Misremembers(Mistake):
+    """Momentum acts on something other than the last move."""
+
+    kind = MOMENTUM
+
+    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
+        """Return what is taken for the last move of a synapse, or of the threshold (`self`)."""
+        raise NotImplementedError
+
+    def update_weights(self, settings: Settings) -> None:
+        share, threshold = settings.momentum, self.threshold
+        for s in self.synapses_in:
+            s.prev_weight = s.weight - self.recall(s, s.weight, s.prev_weight, share)
+        self.prev_threshold = threshold - self.recall(self, threshold, self.prev_threshold, share)
+        super().update_weights(settings)
+
+
+class NoMomentum(Misremembers):
+    advice = (
+        "Momentum has no effect. Keep each move for the next sample, and add momentum × that "
+        "move. If your code is meant to have none, check it on a network with momentum=0."
+    )
+
+    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
+        return 0.0
+
+
+class NoThresholdMomentum(Misremembers):
+    advice = "The weights have momentum, but the thresholds or biases have none."
+
+    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
+        return 0.0 if key is self else value - prev
+
+
+class MomentumBackwards(Misremembers):
+    advice = "Momentum × the last move is subtracted, where it should be added."
+
+    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
+        return prev - value
+
+
+class MomentumOfOldWeight(Misremembers):
+    advice = "Momentum multiplies the previous weight, not the last move (weight − prev_weight)."
+
+    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
+        return prev
+
+
+class MomentumOfGradient(Misremembers):
+    advice = "Momentum repeats only the last gradient step. Keep the whole move, momentum included."
+
+    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
+        steps: dict[object, float] = vars(self).setdefault("steps", {})
+        steps[key] = value - prev - momentum * steps.get(key, 0.0)
+        return steps[key]
+
+
+class Averaged(Mistake):
+    kind = MOMENTUM
+    advice = "The gradient step is scaled by 1 − momentum, as in a moving average. Add it whole."
+
+    def update_weights(self, settings: Settings) -> None:
+        super().update_weights(replace(settings, rate=settings.rate * (1 - settings.momentum)))
+
+
+class PrevSetLate(Mistake):
+    kind = UPDATED
+    advice = (
+        "prev_weight is given the new weight, so the error goes back through weights that have "
+        "already moved, and momentum is lost. Store the weight from before the move."
+    )
+
+    def update_weights(self, settings: Settings) -> None:
+        super().update_weights(settings)
+        self.prev_threshold = self.threshold
+        for synapse in self.synapses_in:
+            synapse.prev_weight = synapse.weight
+
+
+class PrevNeverSet(Mistake):
+    kind = "prev_weight not kept"
+    advice = "prev_weight stays at its start value. Give it the old weight at every move."
+
+    def update_weights(self, settings: Settings) -> None:
+        threshold, weights = self.prev_threshold, [s.prev_weight for s in self.synapses_in]
+        super().update_weights(settings)
+        self.prev_threshold = threshold
+        for synapse, weight in zip(self.synapses_in, weights, strict=True):
+            synapse.prev_weight = weight
+
+
+MISTAKES: tuple[type[Mistake], ...] = (
+    UpdatedWeights, NoSlope, NoSlopePassedBack, GateTwice, SlopeOfActivation, SigmoidSlope, Uphill,
+    ThresholdUphill, WeightsUphill, ThresholdAdded, OtherConvention, StillThresholds, Still,
+    NoMomentum, NoThresholdMomentum, MomentumBackwards, MomentumOfOldWeight, MomentumOfGradient,
+    Averaged, PrevSetLate, PrevNeverSet,
+)  # fmt: skip

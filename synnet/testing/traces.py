@@ -1,0 +1,85 @@
+"""Regression fixtures: every number of a few samples, kept in a file and replayed."""
+
+import json
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from synnet.engine.plan import Floats
+from synnet.engine.rows import as_samples
+from synnet.engine.state import State
+from synnet.errors import InvalidValueError, number
+from synnet.files import PathLike, write_atomically
+from synnet.network import Network, network_of
+from synnet.testing.ledger import SAMPLES, TOLERANCE, Ledger, differs, side_by_side, take_samples
+
+__tracebackhide__ = True
+
+FORMAT = "synnet trace 1"
+
+
+def record_trace(
+    net: Network, X: ArrayLike, Y: ArrayLike, path: PathLike, *, samples: int = SAMPLES
+) -> None:
+    """Write every number of training on `samples` rows, in order, to a JSON file.
+
+    The network is left as it was.
+    """
+    ledger = Ledger(network_of(net).plan())
+    X, Y = take_samples(ledger.plan, X, Y, samples)
+    run = _trace(ledger, X, Y)
+    if not np.isfinite(run).all():
+        raise InvalidValueError("training diverges on these rows; lower the rate or scale X")
+    numbers = zip(map(str, ledger.entries), run.T.tolist(), strict=True)
+    lines = ",\n".join(map(json.JSONEncoder(ensure_ascii=False).encode, numbers))
+    head = f'"format": "{FORMAT}",\n"X": {X.tolist()},\n"Y": {Y.tolist()}'
+    write_atomically(path, f'{{{head},\n"numbers": [\n{lines}\n]}}\n'.encode())
+
+
+def assert_matches_trace(net: Network, path: PathLike, *, tolerance: float = TOLERANCE) -> None:
+    """Fail unless training on the recorded rows gives the recorded numbers. `net` is unchanged."""
+    ledger, tolerance = Ledger(network_of(net).plan()), number("tolerance", tolerance, 0)
+    X, Y, names, recorded = _read(path)
+    for now, then in zip_longest(map(str, ledger.entries), names, fillvalue="end"):
+        if now != then:
+            raise AssertionError(
+                f"The wiring is not that of {path}: it has the {then} where the network has "
+                f"the {now}."
+            )
+    run = _trace(ledger, *as_samples(ledger.plan, X, Y))
+    if len(wrong := np.argwhere(differs(run, recorded, tolerance))):
+        row, place = wrong[0]
+        when = f"on sample {row - 1}" if row else "before any training (is the seed the same?)"
+        values = {"now": run[row, place], "recorded": recorded[row, place]}
+        raise AssertionError(
+            f"The {names[place]} is the first number that differs from {path}, {when}:\n"
+            f"{side_by_side(values)}\nIf the change is meant, call record_trace again."
+        )
+
+
+def _trace(ledger: Ledger, X: Floats, Y: Floats) -> Floats:
+    """Return a row for the start, which has only weights and thresholds, and one a sample."""
+    before = State(ledger.plan)
+    try:
+        return np.array([np.where(ledger.is_parameter, ledger.read(), 0), *ledger.run(X, Y)])
+    finally:
+        before.restore()
+
+
+def _read(path: PathLike) -> tuple[Floats, Floats, list[str], Floats]:
+    try:
+        trace = json.loads(Path(path).read_bytes())
+        X, Y = np.array(trace["X"], dtype=float), np.array(trace["Y"], dtype=float)
+        names = [name for name, _ in trace["numbers"]]
+        recorded = np.array([values for _, values in trace["numbers"]], dtype=float).T
+        if trace["format"] == FORMAT and recorded.shape == (len(X) + 1, len(names)):
+            return X, Y, names, recorded
+    except OSError as error:
+        raise InvalidValueError(
+            f"cannot read {path}: {error.strerror}. record_trace(net, X, Y, path) makes a trace"
+        ) from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        pass
+    raise InvalidValueError(f"{path} is damaged, or was not written by record_trace")

@@ -1,0 +1,123 @@
+import subprocess
+import sys
+
+import pytest
+
+from synnet import Network, Neuron, SynnetError
+from synnet.testing import assert_learns, assert_matches_trace, assert_networks_close, record_trace
+from tests.helpers import MAZUR_TARGET, MAZUR_X, XOR_X, XOR_Y, bits, mazur
+
+OR = [0, 1, 1, 1]
+
+
+def neuron(seed):
+    return Network([2, 1], rate=2, seed=seed)
+
+
+def learns(make, Y=OR, **options):
+    return assert_learns(make, XOR_X, Y, 200, **{"engine": "objects", **options})
+
+
+def test_one_neuron_learns_or_from_every_seed():
+    assert [history.converged for history in learns(neuron)] == [True] * 5
+
+
+def test_one_neuron_fails_xor_with_the_worst_row_of_each_seed():
+    with pytest.raises(AssertionError, match=r"(?s)0 of 2 seeds.*seed 1: on row \d, o0 gives 0\."):
+        learns(neuron, XOR_Y, seeds=2)
+
+
+def test_at_least_forgives_a_bad_seed():
+    def make(seed):
+        return Network([2, 1], rate=2 * (seed != 1), seed=seed)
+
+    assert len(learns(make, seeds=3, at_least=2)) == 2
+    with pytest.raises(AssertionError, match=r"(?s)2 of 3 seeds.*With seed 1:\nfrozen"):
+        learns(make, seeds=3)
+
+
+def test_a_run_that_diverges_is_a_failed_seed():
+    with pytest.raises(AssertionError, match="seed 0: training diverged"):
+        learns(lambda seed: Network([2, 1], gate="linear", rate=1e3, seed=seed), seeds=1)
+
+
+@pytest.mark.parametrize(
+    ("make", "options", "message"),
+    [
+        (neuron(0), {}, "lambda seed"),
+        (lambda seed: neuron(0), {}, "pass the seed on"),
+        (neuron, {"until": 1}, "untrained"),
+        (neuron, {"at_least": 6}, "only 5 seeds"),
+    ],
+)
+def test_a_learning_check_that_would_mean_nothing_is_refused(make, options, message):
+    with pytest.raises(SynnetError, match=message):
+        learns(make, **options)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda n: setattr(n["i1", "h1_0"], "weight", 0.21), r"(?s)i1 → h1_0.*0\.21.*: 0\.2\n"),
+        (lambda n: setattr(n["o1"], "threshold", -0.6000001), r"(?s)threshold of o1.*−0\.6000001"),
+        (lambda n: setattr(n["h1_1"], "gate", "tanh"), r"(?s)gate of h1_1.*tanh.*sigmoid"),
+        (lambda n: n.disconnect("i0", "h1_1"), "expected network has the synapse i0 → h1_1"),
+        (lambda n: n.add_neuron("extra"), "actual network has the neuron extra"),
+    ],
+)
+def test_a_difference_between_networks_is_named(edit, message):
+    edit(net := mazur())
+    with pytest.raises(AssertionError, match=message):
+        assert_networks_close(net, mazur())
+
+
+def test_networks_are_close_whatever_the_order_of_their_synapses():
+    net = mazur()
+    net.disconnect("i0", "h1_0")
+    net.connect("i0", "h1_0", 0.1501)
+    assert_networks_close(net, mazur(), tolerance=1e-3)
+    with pytest.raises(AssertionError, match="i0 → h1_0"):
+        assert_networks_close(net, mazur(), tolerance=1e-5)
+
+
+def test_a_trace_holds_mazurs_numbers(tmp_path):
+    record_trace(mazur(), [MAZUR_X], [MAZUR_TARGET], tmp_path / "t.json", samples=1)
+    assert '["weight of h1_0 → o0", [0.4, 0.358916' in (tmp_path / "t.json").read_text("utf-8")
+
+
+class Coasts(Neuron):
+    def update_weights(self, settings):
+        self.prev_threshold = self.threshold
+        super().update_weights(settings)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"neuron_type": Coasts}, "threshold of o0 is the first.*on sample 1"),
+        ({"gate": "tanh"}, "output of h1_. is the first.*on sample 0"),
+        ({"seed": 1}, "before any training"),
+        ({"sizes": [2, 4, 1]}, "activation of o0 where the network has the activation of h1_3"),
+    ],
+)
+def test_a_trace_pins_a_rule_and_leaves_the_network_alone(tmp_path, change, message):
+    options, path = {"sizes": [2, 3, 1], "dropout": 0.3, "seed": 0}, tmp_path / "t.json"
+    before = bits(net := Network(**options))
+    record_trace(net, XOR_X, XOR_Y, path)
+    assert_matches_trace(net, path)
+    assert bits(net) == before
+    with pytest.raises(AssertionError, match=message):
+        assert_matches_trace(Network(**options | change), path)
+
+
+@pytest.mark.parametrize("content", [None, "", "[]", '{"X": [], "Y": [], "numbers": []}'])
+def test_a_missing_or_damaged_trace_does_not_pass(tmp_path, content):
+    if content is not None:
+        (tmp_path / "t.json").write_text(content)
+    with pytest.raises(SynnetError, match="record_trace"):
+        assert_matches_trace(mazur(), tmp_path / "t.json")
+
+
+def test_the_package_does_not_need_pytest():
+    code = "import sys, synnet.testing; sys.exit('pytest' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

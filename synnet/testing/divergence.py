@@ -70,6 +70,7 @@ def first_divergence(
     Y: ArrayLike | None = None,
     *,
     biases: bool = False,
+    transposed: bool = False,
     samples: int = SAMPLES,
     tolerance: float = TOLERANCE,
 ) -> Divergence | None:
@@ -79,6 +80,7 @@ def first_divergence(
     new weights and thresholds: lists with an array for each layer. The function may also ask, by
     name, for `rate`, `momentum`, `weight_decay` and `memory`, a dict that lasts between samples.
     With `biases`, it gets and returns biases, which are added, in place of thresholds.
+    A matrix has a row for each neuron, for `W @ x`; with `transposed`, a column, for `x @ W`.
 
     Both start from `net`, which is not changed, and train on `samples` rows in order. Without
     them, it is a 3-4-2 sigmoid network on made-up rows.
@@ -91,8 +93,8 @@ def first_divergence(
     ('slope of the wrong value',)
     """
     tolerance, subclass = number("tolerance", tolerance, 0), is_neuron_type(implementation)
-    if subclass and biases:
-        raise InvalidValueError("biases=True is for functions; a Neuron has a threshold")
+    if subclass and (biases or transposed):
+        raise InvalidValueError("biases and transposed are for functions, not a Neuron subclass")
     if net is None:
         momentum = 0.8 if subclass or "momentum" in parameters_of(implementation) else 0.0
         net = Network([3, 4, 2], rate=0.3, momentum=momentum, seed=0)
@@ -100,7 +102,7 @@ def first_divergence(
     trial = Trial(net, *_samples(net, X, Y, samples), tolerance)
     if subclass:
         return trial.judge(Ledger(twin(net, implementation).plan()))  # type: ignore[arg-type]
-    return trial.judge(ArrayFunction(implementation, net, biases), biases)
+    return trial.judge(ArrayFunction(implementation, net, biases, transposed), biases)
 
 
 def assert_backpropagates(implementation: Implementation, *args: Any, **options: Any) -> None:
@@ -146,15 +148,15 @@ class Trial:
         except Exception as error:  # a wrong number on an earlier sample says more than this
             crash = error
         run = np.array(rows)
+        hint = f"\n{fill(str(code), WIDTH)}" if isinstance(code, ArrayFunction) else ""
         wrong = differs(run, self.correct[: len(run)], self.tolerance)
         bad_samples = np.flatnonzero(wrong[1:, self.ledger.is_parameter].any(axis=1))
         if len(bad_samples):
             sample = int(bad_samples[0])
             place = self._first(wrong[sample + 1], isinstance(code, Ledger))
-            return self._report(run, sample, place, biases)
+            return self._report(run, sample, place, biases, hint)
         if crash is None:
             return None
-        hint = f"\n{fill(str(code), WIDTH)}" if isinstance(code, ArrayFunction) else ""
         if isinstance(crash, AnswerError):
             raise AssertionError(f"On sample {len(run) - 1}, {crash}{hint}")
         raise AssertionError(
@@ -173,8 +175,9 @@ class Trial:
             return cause - 1
         return cause if cause in outputs else place
 
-    def _report(self, run: Floats, sample: int, place: int, biases: bool) -> Divergence:
+    def _report(self, run: Floats, sample: int, place: int, biases: bool, hint: str) -> Divergence:
         entry, (mistakes, verdict) = self.ledger.entries[place], self._verdict(run)
+        verdict += "" if mistakes else hint
         working, field, sign = self._working(sample, entry), entry.field, 1
         if biases and field == "threshold":
             field, sign = "bias", -1
@@ -195,10 +198,16 @@ class Trial:
                 for theirs, ours in zip(run[1:], self.ledger.run(self.X, self.Y), strict=False)
             )
 
-        last = self.ledger.places[self.net.outputs[-1].name]
-        moved, due = (each[1, last] - each[0, last] for each in (run, self.correct))
+        def factor() -> float:
+            self.start.restore()
+            last = self.ledger.places[self.net.outputs[-1].name]
+            moved, due = (
+                (row - run[0])[last] for row in (run[1], next(self.ledger.run(self.X, self.Y)))
+            )
+            return float(moved @ due / (due @ due))
+
         with np.errstate(all="ignore"):
-            found = find_mistakes(self.ledger.plan, fits, float(moved @ due / (due @ due)))
+            found = find_mistakes(self.ledger.plan, fits, factor)
         if found:
             these = "that mistake" if len(found) == 1 else "both mistakes"
             count = f"all {len(run) - 1} samples" if len(run) > 2 else "the sample"

@@ -53,9 +53,12 @@ def parameters_of(function: Callable[..., Any]) -> list[str]:
 class ArrayFunction:
     """Calls function(weights, thresholds, x, target), and reads its answer as a ledger's row."""
 
-    def __init__(self, function: Callable[..., Any], net: Network, biases: bool) -> None:
+    def __init__(
+        self, function: Callable[..., Any], net: Network, biases: bool, transposed: bool
+    ) -> None:
         self.function, self.net, self.ledger = function, net, Ledger(net.plan())
         self.word, self.sign = ("biases", -1) if biases else ("thresholds", 1)
+        self.flip = -1 if transposed else 1  # the step through the axes of a matrix
         self.layers = net.layers[1:]
         self.shapes = [(len(layer), len(before)) for before, layer in pairwise(net.columns)]
         offered = {
@@ -86,17 +89,20 @@ class ArrayFunction:
                 self.order[neuron.name] = [columns[source] for source in sources]
 
     def run(self, X: Floats, Y: Floats) -> Iterator[Floats]:
-        weights = [layer.get_weights() for layer in self.layers]
+        weights = [self._turned(layer.get_weights()).copy() for layer in self.layers]
         offsets = [self.sign * layer.get_thresholds() for layer in self.layers]
         for x, target in zip(X, Y, strict=True):
             answer = self.function(weights, offsets, x.copy(), target.copy(), **self.extras)
             weights, offsets = self._checked((weights, offsets) if answer is None else answer)
             row = np.zeros(len(self.ledger.is_parameter))
             for layer, matrix, vector in zip(self.layers, weights, offsets, strict=True):
-                for neuron, own, offset in zip(layer, matrix, vector, strict=True):
+                for neuron, own, offset in zip(layer, self._turned(matrix), vector, strict=True):
                     place = row[self.ledger.places[neuron.name]]
                     place[:-1], place[-1] = own[self.order[neuron.name]], self.sign * offset
             yield row
+
+    def _turned(self, matrix: Floats) -> Floats:
+        return matrix.transpose((0, 1)[:: self.flip])
 
     def _checked(self, answer: Any) -> tuple[list[Floats], list[Floats]]:
         """Return copies, so that what the function keeps in its memory stays its own."""
@@ -109,10 +115,12 @@ class ArrayFunction:
                 f"the function must return (weights, {self.word}): two lists, each with an array "
                 f"for each of {len(self.shapes)} layers. It returned {_outline(answer)}"
             )
-        offsets = [a[:, 0] if a.shape[1:] == (1,) else a for a in offsets]  # a column will do
+        offsets = [
+            a.ravel() if a.ndim == 2 and 1 in a.shape else a for a in offsets
+        ]  # row or column
         for k, shape in enumerate(self.shapes):
             for name, array, wanted in (
-                ("weights", weights[k], shape),
+                ("weights", weights[k], shape[:: self.flip]),
                 (self.word, offsets[k], shape[:1]),
             ):
                 if array.shape != wanted:
@@ -123,11 +131,12 @@ class ArrayFunction:
         return weights, offsets
 
     def __str__(self) -> str:
-        inputs, outputs = len(self.net.inputs), len(self.net.outputs)
+        shapes = [shape[:: self.flip] for shape in self.shapes]
+        layout = "x @ W" if self.flip < 0 else "W @ x (for x @ W, pass transposed=True)"
+        use = "add" if self.sign < 0 else "subtract (for biases, pass biases=True)"
         return (
-            f"It is given weights of shapes {self.shapes}, a row for each neuron, {self.word} of "
-            f"shapes {[shape[:1] for shape in self.shapes]}, x of shape ({inputs},) and target "
-            f"of shape ({outputs},)."
+            f"Your function is given weights of shapes {shapes}, for {layout}; "
+            f"{self.word} to {use}; and x and target as flat arrays."
         )
 
 

@@ -15,7 +15,6 @@ NO_SLOPE = "slope left out"
 WRONG_SLOPE = "slope of the wrong value"
 SIGN = "flipped sign"
 THRESHOLDS = "thresholds not trained"
-MOMENTUM = "momentum misapplied"
 
 
 class Mistake(Neuron):
@@ -44,7 +43,7 @@ class UpdatedWeights(Mistake):
 
 class NoSlope(Mistake):
     kind, by_role = NO_SLOPE, True
-    advice = "The error is not multiplied by the slope of the gate."
+    advice = "The error must be multiplied by the gate's slope, except at a cross-entropy output."
 
     def slope(self) -> float:
         return self.scale
@@ -145,77 +144,22 @@ class StillThresholds(Mistake):
         self.threshold = threshold
 
 
+class NoThresholds(StillThresholds):
+    by_role = False
+    advice = "They play no part at all. Each neuron has a threshold or a bias, which learns too."
+
+    def calculate_output(self) -> None:
+        threshold, self._threshold = self._threshold, 0.0
+        super().calculate_output()
+        self._threshold = threshold
+
+
 class Still(Mistake):
     kind, by_role = "nothing moves", True
     advice = "The weights come back as they were. Are the new ones stored, or returned?"
 
     def update_weights(self, settings: Settings) -> None:
         super().update_weights(replace(settings, rate=0))
-
-
-class Misremembers(Mistake):
-    """Momentum acts on something other than the last move."""
-
-    kind = MOMENTUM
-
-    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
-        """Return what is taken for the last move of a synapse, or of the threshold (`self`)."""
-        raise NotImplementedError
-
-    def update_weights(self, settings: Settings) -> None:
-        share, threshold = settings.momentum, self.threshold
-        for s in self.synapses_in:
-            s.prev_weight = s.weight - self.recall(s, s.weight, s.prev_weight, share)
-        self.prev_threshold = threshold - self.recall(self, threshold, self.prev_threshold, share)
-        super().update_weights(settings)
-
-
-class NoMomentum(Misremembers):
-    advice = (
-        "Momentum has no effect. Keep each move for the next sample, and add momentum × that "
-        "move. If your code is meant to have none, check it on a network with momentum=0."
-    )
-
-    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
-        return 0.0
-
-
-class NoThresholdMomentum(Misremembers):
-    advice = "The weights have momentum, but the thresholds or biases have none."
-
-    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
-        return 0.0 if key is self else value - prev
-
-
-class MomentumBackwards(Misremembers):
-    advice = "Momentum × the last move is subtracted, where it should be added."
-
-    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
-        return prev - value
-
-
-class MomentumOfOldWeight(Misremembers):
-    advice = "Momentum multiplies the previous weight, not the last move (weight − prev_weight)."
-
-    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
-        return prev
-
-
-class MomentumOfGradient(Misremembers):
-    advice = "Momentum repeats only the last gradient step. Keep the whole move, momentum included."
-
-    def recall(self, key: object, value: float, prev: float, momentum: float) -> float:
-        steps: dict[object, float] = vars(self).setdefault("steps", {})
-        steps[key] = value - prev - momentum * steps.get(key, 0.0)
-        return steps[key]
-
-
-class Averaged(Mistake):
-    kind = MOMENTUM
-    advice = "The gradient step is scaled by 1 − momentum, as in a moving average. Add it whole."
-
-    def update_weights(self, settings: Settings) -> None:
-        super().update_weights(replace(settings, rate=settings.rate * (1 - settings.momentum)))
 
 
 class PrevSetLate(Mistake):
@@ -246,7 +190,6 @@ class PrevNeverSet(Mistake):
 
 MISTAKES: tuple[type[Mistake], ...] = (
     UpdatedWeights, NoSlope, NoSlopePassedBack, GateTwice, SlopeOfActivation, SigmoidSlope, Uphill,
-    ThresholdUphill, WeightsUphill, ThresholdAdded, OtherConvention, StillThresholds, Still,
-    NoMomentum, NoThresholdMomentum, MomentumBackwards, MomentumOfOldWeight, MomentumOfGradient,
-    Averaged, PrevSetLate, PrevNeverSet,
+    ThresholdUphill, WeightsUphill, ThresholdAdded, OtherConvention, StillThresholds, NoThresholds,
+    Still, PrevSetLate, PrevNeverSet,
 )  # fmt: skip

@@ -1,15 +1,20 @@
 """Name a mistake by evidence: make it on purpose, and see whether the same numbers come out."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
 from synnet.engine.plan import Plan
+from synnet.gates import GATES
 from synnet.settings import Settings
 from synnet.testing.mistakes import MISTAKES, Mistake
+from synnet.testing.momentum_mistakes import MOMENTUM_MISTAKES
 
-MOST_FOR_PAIRS = 3000  # synapses; there are several hundred pairs to try
+MOST_FOR_PAIRS = 500  # synapses; there are over a thousand pairs to try
+USUAL_GATES = ("sigmoid", "tanh", "relu", "linear")
 ROLES = ("hidden", "output")
 
 
@@ -22,34 +27,41 @@ class Suspect(NamedTuple):
         return f"{self.mistake.kind}{where}. {self.mistake.advice}"
 
 
-def find_mistakes(plan: Plan, fits: Callable[[], bool], factor: float) -> tuple[Suspect, ...]:
+def find_mistakes(
+    plan: Plan, fits: Callable[[], bool], factor: Callable[[], float]
+) -> tuple[Suspect, ...]:
     """Return the one mistake, or else the two, with which the neurons of `plan` pass `fits`.
 
-    `factor` is the size of the first move seen, as a multiple of the correct one.
+    `factor` gives the first move seen, as a multiple of the one that the neurons now make.
     """
-    suspects = [Suspect(mistake) for mistake in MISTAKES]
-    suspects += [Suspect(m, (role,)) for m in MISTAKES if m.by_role for role in ROLES]
-    if 0 < factor < 1e6:
-        suspects.append(Suspect(_other_rate(factor)))
+    mistakes = [*MISTAKES, *MOMENTUM_MISTAKES, *map(_other_gate, USUAL_GATES)]
+    suspects = [Suspect(mistake) for mistake in mistakes]
+    suspects += [Suspect(m, (role,)) for m in mistakes if m.by_role for role in ROLES]
+    small = sum(len(neuron.synapses_in) for neuron in plan.active) <= MOST_FOR_PAIRS
     try:
-        for group in _groups(suspects, sum(len(neuron.synapses_in) for neuron in plan.active)):
-            _plant(plan, group)
-            try:
+        for group, rescale in _theories(suspects, small):
+            with suppress(ArithmeticError, ValueError):  # a gate may be taken outside its domain
+                _plant(plan, group)
+                if rescale and 0 < (times := factor()) < math.inf:
+                    group = (*group, Suspect(_other_rate(times)))
+                    _plant(plan, group)
                 if fits():
                     return group
-            except (ArithmeticError, ValueError):  # a gate was given a value outside its domain
-                continue
         return ()
     finally:
         _plant(plan, ())
 
 
-def _groups(suspects: Sequence[Suspect], synapses: int) -> Iterator[tuple[Suspect, ...]]:
-    yield from combinations(suspects, 1)
-    if synapses <= MOST_FOR_PAIRS:
+def _theories(suspects: list[Suspect], pairs: bool) -> Iterator[tuple[tuple[Suspect, ...], bool]]:
+    """Yield groups of suspects, the simplest first, and whether the rate is wrong as well."""
+    yield from (((suspect,), False) for suspect in suspects)
+    yield (), True
+    if pairs:
         for a, b in combinations(suspects, 2):
-            if not issubclass(a.mistake, b.mistake) and not issubclass(b.mistake, a.mistake):
-                yield a, b
+            related = issubclass(a.mistake, b.mistake) or issubclass(b.mistake, a.mistake)
+            if not related or {a.roles, b.roles} == {("hidden",), ("output",)}:
+                yield (a, b), False
+        yield from (((suspect,), True) for suspect in suspects)
 
 
 def _plant(plan: Plan, group: Sequence[Suspect]) -> None:
@@ -65,10 +77,20 @@ def _other_rate(factor: float) -> type[Mistake]:
         kind = "another rate"
         advice = (
             f"Each gradient step is {factor:.6g} times the correct one. Use the network's rate, "
-            "and its loss: the squared loss is ½ Σ (target − output)², with no 2 and no mean."
+            "which a function gets in a parameter named rate. The "
+            "squared loss is ½ Σ (target − output)², with no 2 and no mean."
         )
 
         def update_weights(self, settings: Settings) -> None:
             super().update_weights(replace(settings, rate=settings.rate * factor))
 
     return OtherRate
+
+
+def _other_gate(name: str) -> type[Mistake]:
+    class OtherGate(Mistake):
+        kind, by_role = "another gate", True
+        advice = f"Your code uses the {name} gate. If it should, check it on a network that does."
+        gate = property(lambda _: GATES[name])
+
+    return OtherGate

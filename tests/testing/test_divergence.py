@@ -284,3 +284,63 @@ def skipping():
 def test_a_check_that_would_mean_nothing_is_refused(arguments, message):
     with pytest.raises(SynnetError, match=message):
         first_divergence(*arguments)
+
+
+def rows_first(w, b, x, y, lr=0.3, gate=np.tanh, slope=lambda h: 1 - h**2):
+    h = gate(x @ w[0] + b[0])
+    o = sigmoid(h @ w[1] + b[1])
+    d2 = (o - y) * o * (1 - o)
+    d1 = d2 @ w[1].T * slope(h)
+    return [w[0] - lr * np.outer(x, d1), w[1] - lr * np.outer(h, d2)], [
+        b[0] - lr * d1,
+        b[1] - lr * d2,
+    ]
+
+
+def test_code_in_another_layout_is_led_to_the_options_that_pass_it():
+    net = Network([2, 3, 1], gate="tanh", output_gate="sigmoid", rate=0.3, momentum=0, seed=0)
+    with pytest.raises(AssertionError, match="transposed=True"):
+        first_divergence(rows_first, net)
+    assert "biases=True" in first_divergence(rows_first, net, transposed=True).verdict
+    assert first_divergence(rows_first, net, transposed=True, biases=True) is None
+    net.rate = 0.1
+    found = first_divergence(rows_first, net, transposed=True)
+    assert found.mistakes == ("biases and thresholds mixed up", "another rate")
+
+
+def test_another_gate_is_recognised():
+    verdict = first_divergence(rows_first, transposed=True, biases=True).verdict
+    assert "another gate, in the hidden neurons only. Your code uses the tanh" in verdict
+
+
+def test_a_network_without_thresholds_or_slopes_on_the_way_back_gets_both_names():
+    def train(w, _, x, y, rate):
+        h = sigmoid(w[0] @ x)
+        o = sigmoid(w[1] @ h)
+        w[0] += rate * np.outer(w[1].T @ (y - o) * h * (1 - h), x)
+        w[1] += rate * np.outer((y - o) * o * (1 - o), h)
+
+    assert first_divergence(train).mistakes == ("slope left out", "thresholds not trained")
+
+
+@pytest.mark.parametrize(
+    ("move", "keep", "advice"),
+    [
+        (lambda step, w, prev, m: step + m * prev, True, "the previous weight"),
+        (lambda step, w, prev, m: (1 - m) * step + m * (w - prev), True, "moving average"),
+        (lambda step, w, prev, m: step + m * (w - prev), False, "stays at its start"),
+    ],
+)
+def test_slips_in_update_weights_are_told_apart(move, keep, advice):
+    class Student(Neuron):
+        def update_weights(self, settings):
+            step, m = settings.rate * self.error, settings.momentum
+            for s in self.synapses_in:
+                old = s.weight
+                s.weight += move(step * s.source.output, old, s.prev_weight, m)
+                s.prev_weight = old if keep else s.prev_weight
+            old = self.threshold
+            self.threshold += move(-step, old, self.prev_threshold, m)
+            self.prev_threshold = old if keep else self.prev_threshold
+
+    assert advice in " ".join(first_divergence(Student).verdict.split())

@@ -34,7 +34,7 @@ def add_data_arguments(parser: argparse.ArgumentParser, default: str | None = No
     add("--task", choices=["classification", "regression"], help="(default: by the target)")
     add("--inputs", **columns, help="learn from just these columns: a,b")
     add("--ignore", **columns, help="do not learn from these columns: a,b")
-    add("--categories", **columns, help="read these inputs as labels, even if they are numbers")
+    add("--categories", **columns, help="read these columns as labels, even if they are numbers")
     add("--holdout", type=float, metavar="SHARE", help="rows kept for the score (default: 0.2)")
     add_reading_arguments(parser)
 
@@ -43,7 +43,11 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("where a file leaves it open").add_argument
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--dates", choices=["dmy", "mdy"], help="whether the day or the month comes first")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether row 1 names the columns")
+    add(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether the top row names the columns",
+    )
     add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the first table)")
     add("--charset", metavar="NAME", help="the text's encoding, such as cp1252")
 
@@ -76,7 +80,7 @@ def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def prepare(args: argparse.Namespace, small: bool = True) -> "Setup":
     """Return the `net`, `X`, `Y`, `model` and `data` that the options ask for."""
-    from synnet.data import model, setups  # pandas is slow to import, and --help needs none
+    from synnet.data import model, reading, setups  # pandas is slow, and --help needs none
 
-    names = "target", "seed", *setups.READING_OPTIONS, *model.TABLE_OPTIONS, *OPTIONS
+    names = "target", "seed", *reading.READING_OPTIONS, *model.TABLE_OPTIONS, *OPTIONS
     return setups.prepare(args.data, args.table, small=small, **given(args, *names))

@@ -13,12 +13,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from synnet.data import Model, read_table
-    from synnet.data.setups import READING_OPTIONS
+    from synnet.data import Model
+    from synnet.data.reading import READING_OPTIONS
     from synnet.data.writing import as_csv
 
-    model = Model.load(args.model)
-    names = [column.name for column in model.encoding.inputs]
-    table = read_table(args.data, expected=names, **options.given(args, *READING_OPTIONS))
-    answers = model.predict(table, lambda note: print(f"synnet: {note}", file=sys.stderr))
+    answers = Model.load(args.model).predict(
+        args.data,
+        lambda note: print(f"synnet: {note}", file=sys.stderr),
+        **options.given(args, *READING_OPTIONS),
+    )
     sys.stdout.buffer.write(as_csv(answers).encode(errors="replace"))  # UTF-8, whatever the locale

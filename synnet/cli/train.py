@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         if args.out and Path(args.out).exists() and setup.net.rng.bit_generator.state == untouched:
             raise  # nothing was learned that could replace the old model
-        print("synnet: interrupted; keeping what was learned so far", file=sys.stderr)
+        print("synnet: interrupted; this is what was learned so far", file=sys.stderr)
         status = 130
     if args.out:
         from synnet.storage import save
@@ -61,15 +61,18 @@ def run(args: argparse.Namespace) -> int:
 
 def _check_outputs(args: argparse.Namespace) -> None:
     """Refuse a bad path now, not after the training."""
+    from synnet.data.setups import is_model_file
+
     if args.out:
         check_writable(args.out)
     if args.diagram:
         from synnet.export import check_path
 
         check_path(args.diagram)
-    table = args.table or args.data
+    # A model may train on in place, but a table is never replaced.
+    table = args.table if args.table or is_model_file(args.data) else args.data
     for path in filter(None, (args.out, args.diagram)):
-        if Path(path).exists() and Path(table).exists() and Path(path).samefile(table):
+        if table and Path(path).exists() and Path(table).exists() and Path(path).samefile(table):
             raise InvalidValueError(f"{path} is what is being read; write to another file")
     if args.out and args.diagram and Path(args.out).resolve() == Path(args.diagram).resolve():
         raise InvalidValueError("--out and --diagram name the same file")

@@ -5,8 +5,9 @@ decides what to learn from, columns.py and encoding.py turn that into a network'
 back, and recipe.py holds the default settings.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from synnet.extras import lazy_names
 
 if TYPE_CHECKING:
     from synnet.data.builtin import BUILT_IN, table
@@ -15,22 +16,14 @@ if TYPE_CHECKING:
     from synnet.data.reading import read_table
     from synnet.data.setups import Setup, prepare
 
-# These load on first use, so that recipe.py can be imported without pandas.
-_LAZY = {
-    "BUILT_IN": "builtin",
-    "arrays": "dataset",
-    "table": "builtin",
-    "Dataset": "dataset",
-    "Model": "model",
-    "read_table": "reading",
-    "Setup": "setups",
-    "prepare": "setups",
-}
-
 __all__ = ["BUILT_IN", "Dataset", "Model", "Setup", "arrays", "prepare", "read_table", "table"]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+# These load on first use, so that recipe.py can be imported without pandas.
+__getattr__, __dir__ = lazy_names(
+    __name__,
+    builtin="BUILT_IN table",
+    dataset="Dataset arrays",
+    model="Model",
+    reading="read_table",
+    setups="Setup prepare",
+)

@@ -69,6 +69,8 @@ class Cells:
         """Return "number", "date" or "category", by what most of the cells hold."""
         if self.numeric or self.timed:
             return "number" if self.numeric else "date"
+        if isinstance(self.series.dtype, pd.CategoricalDtype):
+            return "category"
         codes, texts = self._spellings
         filled = self._filled.sum()
         if self._rows(self._dated).sum() > filled / 2:
@@ -78,8 +80,14 @@ class Cells:
         if len(texts) <= FEW + 1:  # words that recur, as in 1, 2, 3+, are labels
             strays = count < min(max(3 * different, filled / 20), filled / 2)
         else:  # many different words among numbers, as in ticket codes, are labels too
-            strays = count <= filled / 10 or different <= min(FEW, len(texts) / 3)
+            few = max(min(FEW, len(texts) / 3), len(texts) / 10)
+            strays = count <= filled / 10 or different <= few
         return "number" if strays or not count else "category"
+
+    def read(self, kind: str) -> Any:
+        """Return the cells as that kind: an array of numbers or of days, or a `Categorical`."""
+        readers = {"number": self.numbers, "date": self.days, "category": self.labels}
+        return readers[kind]()
 
     def numbers(self) -> Floats:
         """Return the numbers, with NaN for each gap."""

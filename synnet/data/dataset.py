@@ -1,7 +1,6 @@
 """Understand a table: its targets, the columns worth learning from, and the rows to hold out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +28,7 @@ class Dataset:
     `X` and `Y` are the training rows, and `held_X` the held-out ones. `target` is the last column
     unless named; `inputs` and `ignore` overrule the choice of the others, and `categories` their
     kind. Given the `encoding` of an earlier model, the table is read as that model's table was.
+    `reading` goes to `read_table`.
     """
 
     def __init__(
@@ -43,28 +43,27 @@ class Dataset:
         holdout: float | None = None,
         seed: int = 0,
         encoding: Encoding | None = None,
+        **reading: Any,
     ) -> None:
-        table = read_table(source, expected=encoding.header if encoding else ())
+        table = read_table(source, expected=encoding.header if encoding else (), **reading)
         self.name, self.notes = table.name, list(table.notes)
         self.left_out: dict[str, str] = {}  # the reason for each column that is not learned from
+        if holdout is not None:
+            holdout = number("holdout", holdout, 0, below=1)
         if encoding is None:
-            targets = _find(table, target) or [table.frame.columns[-1]]
-            answers = [_read_target(Cells(table, name), task) for name in targets]
+            names = _find(table, target) or [table.frame.columns[-1]]
+            chosen, ignored, labelled = (_find(table, n) for n in (inputs, ignore, categories))
+            targets = [Cells(table, name) for name in names]
+            answers = [
+                _read_target(cells, "classification" if cells.name in labelled else task)
+                for cells in targets
+            ]
             usable = self._with_answers(table, answers)
             if holdout is None:
                 holdout = HOLDOUT if usable.sum() >= TINY else 0.0
-            holdout, seed = number("holdout", holdout, 0, below=1), whole("seed", seed)
-            train, held = _split(answers[0], usable, holdout, seed)
-            columns, values = self._choose_inputs(
-                table,
-                train,
-                targets,
-                *(_find(table, names) for names in (inputs, ignore, categories)),
-            )
-            learned = [
-                replace(_learn(Cells(table, name), cells[train], True), marks_gaps=False)
-                for name, cells in zip(targets, answers, strict=True)
-            ]
+            train, held = _split(answers[0], usable, holdout, seed := whole("seed", seed))
+            columns, values = self._choose_inputs(table, train, names, chosen, ignored, labelled)
+            learned = [_learn_target(c, a[train]) for c, a in zip(targets, answers, strict=True)]
             built_in = table.name if table.built_in else ""
             encoding = Encoding(columns, learned, [*table.frame.columns], built_in, holdout, seed)
         else:
@@ -72,9 +71,10 @@ class Dataset:
             values, answers = values[: len(encoding.inputs)], values[len(encoding.inputs) :]
             _refuse_new_classes(table, encoding, answers)
             usable = self._with_answers(table, answers)
-            share = encoding.holdout if holdout is None else number("holdout", holdout, 0, below=1)
-            train, held = _split(answers[0], usable, share, encoding.seed)
+            holdout = encoding.holdout if holdout is None else holdout
+            train, held = _split(answers[0], usable, holdout, encoding.seed)
         self.encoding = encoding
+        encoding.check_size(int(usable.sum()))
         self.X = encoding.encode_inputs([cells[train] for cells in values])
         self.held_X = encoding.encode_inputs([cells[held] for cells in values])
         self.answers: Values = [cells[train] for cells in answers]  # in the table's own terms
@@ -90,7 +90,7 @@ class Dataset:
         if lacking.all():
             raise InvalidValueError(f"no row of {table.name} has a value for the target")
         if lacking.any():
-            self.notes.append(f"left out {rows_named(table.frame.index, lacking)} with no target")
+            self.notes.append(f"left out {rows_named(table.frame.index[lacking])} with no target")
         return ~lacking
 
     def _choose_inputs(
@@ -116,14 +116,12 @@ class Dataset:
         for name in names:
             cells = Cells(table, name)
             kind = "category" if name in categories else cells.kind()
-            found: Any = {"number": cells.numbers, "date": cells.days, "category": cells.labels}[
-                kind
-            ]()
+            found = cells.read(kind)
             wanted = bool(chosen) or name in categories or kind == "date"
             if reason := why_useless(cells, found, train, wanted, alone=len(names) == 1):
                 self.left_out[name] = reason
             else:
-                columns.append(_learn(cells, found[train], dated=kind == "date"))
+                columns.append(_learn_input(cells, kind, found[train]))
                 values.append(found)
         if not columns:
             reasons = "".join(
@@ -164,7 +162,7 @@ def _read_target(cells: Cells, task: str | None) -> Any:
     where, remedy = f"the target {cells.name!r}", "name another column with --target"
     if kind == "date":
         raise InvalidValueError(f"{where} holds dates, which cannot be predicted; {remedy}")
-    values = cells.numbers() if kind == "number" else cells.labels()
+    values = cells.read(kind)
     known = values[~pd.isna(values)]
     different = len(pd.unique(known))
     if different < 2:
@@ -183,10 +181,20 @@ def _read_target(cells: Cells, task: str | None) -> Any:
     return values
 
 
-def _learn(cells: Cells, values: Any, target: bool = False, dated: bool = False) -> Column:
+def _learn_input(cells: Cells, kind: str, values: Any) -> Column:
+    if kind == "category":
+        return Category.learn(cells.name, values)
+    return (
+        Date.learn(cells.name, values)
+        if kind == "date"
+        else Number.learn(cells.name, values, cells.unit)
+    )
+
+
+def _learn_target(cells: Cells, values: Any) -> Column:
     if isinstance(values, pd.Categorical):
-        return Category.learn(cells.name, values, every_label=target)
-    return Date.learn(cells.name, values) if dated else Number.learn(cells.name, values, cells.unit)
+        return Category.learn(cells.name, values, every_label=True)
+    return Number.learn(cells.name, values, cells.unit)
 
 
 def _refuse_new_classes(table: Table, encoding: Encoding, answers: Values) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from synnet.data.cells import Cells, Mask
+from synnet.data.cells import Cells
 from synnet.data.columns import CYCLES, KINDS, Category, Column, Date, Number
 from synnet.data.reading import Table, listed, unique
 from synnet.data.spelling import LARGEST, key
@@ -92,9 +92,17 @@ class Encoding:
         numbered = self.header == [f"column {i + 1}" for i in range(len(self.header))]
         return numbered or all(column == Number(column.name) for column in self.inputs)
 
+    def check_size(self, rows: int) -> None:
+        """Refuse more rows than would fit in memory, as inputs and outputs of the network."""
+        width = sum(map(len, self.neurons()))
+        if rows * width > MAX_NUMBERS:
+            raise InvalidValueError(
+                f"{rows:,} rows of {width:,} inputs and outputs are too many numbers; "
+                f"the limit is {MAX_NUMBERS:,}"
+            )
+
     def encode_inputs(self, values: Values) -> Floats:
         rows, width = len(values[0]), len(self.neurons()[0])
-        check_size(rows, width)
         X, at = np.empty((width, rows)), 0
         for column, cells in zip(self.inputs, values, strict=True):
             for numbers in [*column.encode(cells).T, *[pd.isna(cells)] * column.marks_gaps]:
@@ -102,7 +110,6 @@ class Encoding:
         return np.ascontiguousarray(X.T)
 
     def encode_targets(self, values: Values) -> Floats:
-        check_size(len(values[0]), len(self.neurons()[1]))
         return np.hstack([c.encode(cells) for c, cells in zip(self.targets, values, strict=True)])
 
     def decode(self, outputs: Floats) -> list[Floats]:
@@ -131,16 +138,8 @@ class Encoding:
         return encoding
 
 
-def check_size(rows: int, width: int) -> None:
-    if rows * width > MAX_NUMBERS:
-        raise InvalidValueError(
-            f"{rows:,} rows of {width:,} neurons are too many numbers; the limit is {MAX_NUMBERS:,}"
-        )
-
-
-def rows_named(index: pd.Index, rows: Mask) -> str:
+def rows_named(found: pd.Index) -> str:
     """Return words such as "row 4" or "3 rows (4, 9, 12)"."""
-    found = index[rows]
     if len(found) == 1:
         return f"row {found[0]}"
     return f"{len(found):,} rows ({', '.join(map(str, found[:5]))}{', ...' * (len(found) > 5)})"

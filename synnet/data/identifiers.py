@@ -9,8 +9,10 @@ import pandas as pd
 from synnet.data.cells import FEW, Cells, Mask
 from synnet.data.recipe import TINY
 
-_ID = re.compile(
-    r"(?i:(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|row[ _.]?(id|no|num|number|names)|unnamed: 0)"
+_OWNERS = "user|customer|client|student|patient|passenger|person|employee|order|item|product|record"
+_ID = re.compile(  # a bare "id" at the end is not enough: think of paid, acid and COVID
+    rf"(?i:(.*[ _.-]|{_OWNERS})?(id|uuid|guid)|id[ _.-].*"
+    r"|row[ _.]?(id|no|num|number|names)|unnamed: 0)"
     r"|.*[a-z](Id|ID)|#"
 )
 _SERIAL = re.compile(r"(?i)index|idx|key|row|sample|case|obs|(.*[ _.-])?(no|nr|number|code)\.?")

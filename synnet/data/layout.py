@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 from synnet.data.spelling import is_gap, is_value, key, tidy
 
@@ -14,15 +15,20 @@ SEPARATORS = "\t;|,"  # the comma is last, since it also turns up in numbers and
 Rows = list[list[str]]
 
 
-def split(text: str, separator: str) -> Iterator[list[str]]:
-    lines = map(re.Match.group, re.finditer(r".*\n|.+", text))  # no second copy of a big text
+def lines(text: str) -> Iterator[str]:
+    return map(re.Match.group, re.finditer(r".*\n|.+", text))  # no second copy of a big text
+
+
+def split(lines: Iterable[str], separator: str) -> Any:
+    """Return a `csv.reader`."""
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def sample(text: str, separator: str) -> Rows:
     """Return the first rows, tidied."""
     head = text[:500_000]
-    rows = [[tidy(cell) for cell in row] for row in islice(split(head, separator), SAMPLE_ROWS + 1)]
+    found = islice(split(lines(head), separator), SAMPLE_ROWS + 1)
+    rows = [[tidy(cell) for cell in row] for row in found]
     return rows[:-1] if len(head) < len(text) and len(rows) > 1 else rows
 
 

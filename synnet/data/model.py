@@ -15,13 +15,14 @@ from synnet.data import recipe
 from synnet.data.columns import Category, Number
 from synnet.data.dataset import Dataset, Names
 from synnet.data.encoding import Encoding, rows_named
-from synnet.data.reading import Source, read_table, unique
+from synnet.data.reading import READING_OPTIONS, Source, listed, read_table, unique
 from synnet.data.scores import Score, score
 from synnet.engine.history import History
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
 from synnet.files import PathLike
 from synnet.network import Network
+from synnet.storage import load
 
 TABLE_OPTIONS = ("task", "inputs", "ignore", "categories", "holdout")
 
@@ -64,10 +65,10 @@ class Model:
     ) -> Self:
         """Train a new model on a table, and put its held-out quality in `scores`.
 
-        `options` are those of `Dataset` (task, inputs, ignore, categories, holdout), `hidden`,
-        and the settings of `Network`. A ready `Dataset` keeps its split, whatever the seed.
+        `options` are those of `read_table` and `Dataset`, `hidden`, and the settings of `Network`.
+        A ready `Dataset` keeps its split, whatever the seed.
         """
-        choices = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
+        choices = take_table_options(options)
         if not isinstance(data, Dataset):
             data = Dataset(data, target, seed=seed, **choices)
         elif target is not None or choices:
@@ -96,15 +97,18 @@ class Model:
     @classmethod
     def load(cls, path: PathLike, **classes: Any) -> Self:
         """Read a model file. `classes` go to `synnet.load`."""
-        from synnet.storage import load
-
         return cls(load(path, **classes))
 
     def fit(
-        self, data: Source | Dataset, epochs: int | None = None, *, progress: bool | None = None
+        self,
+        data: Source | Dataset,
+        epochs: int | None = None,
+        *,
+        progress: bool | None = None,
+        **reading: Any,
     ) -> Self:
         """Train on, with the columns and the scaling that the model has."""
-        data = self._dataset(data)
+        data = self._dataset(data, **reading)
         self.history = recipe.train(self.net, *self.encode(data), epochs, progress=progress)
         self.scores = self.score(data)
         return self
@@ -114,32 +118,40 @@ class Model:
         data = self._dataset(data, holdout=0)
         return data.X, self.encoding.encode_targets(data.answers)
 
-    def score(self, data: Source | Dataset, *, training: bool = False) -> list[Score]:
+    def score(
+        self, data: Source | Dataset, *, training: bool = False, **reading: Any
+    ) -> list[Score]:
         """Score each target on all the rows of a table, or on a `Dataset`'s held-out rows.
 
         A `Dataset`'s training rows are used if it holds none out, or if `training` says so.
         """
         split = isinstance(data, Dataset)
-        data, encoding = self._dataset(data, holdout=0), self.encoding
+        data, encoding = self._dataset(data, holdout=0, **reading), self.encoding
         X, answers, on = data.held_X, data.held_answers, "held-out"
         if training or not len(X):
             X, answers, on = data.X, data.answers, "training" if split else ""
         parts = zip(encoding.targets, encoding.decode(self.net.predict(X)), answers, strict=True)
         return [score(*part, on) for part in parts]
 
-    def predict(self, data: Source, note: Callable[[str], None] | None = None) -> pd.DataFrame:
+    def predict(
+        self, data: Source, note: Callable[[str], None] | None = None, **reading: Any
+    ) -> pd.DataFrame:
         """Return a "prediction" for each row, in order, and a probability for each class.
 
         Gaps, new categories and values outside the training range go to `note`, or are warnings.
+        `reading` goes to `read_table`, here as in `fit` and `score`.
         """
         encoding = self.encoding
-        table = read_table(data, expected=[column.name for column in encoding.inputs])
+        table = read_table(data, expected=[column.name for column in encoding.inputs], **reading)
         notes, index = list(table.notes), table.frame.index
+        encoding.check_size(len(index))
+        if table.empty_rows:  # or answers pasted beside the table would slip out of line unseen
+            notes.append(f"empty rows get no answer: {listed(table.empty_rows)}")
         values = encoding.read(table, encoding.inputs, notes.append)
         for column, cells in zip(encoding.inputs, values, strict=True):
             for rows, what in column.strangers(cells), (pd.isna(cells), "has a gap, now filled,"):
                 if rows.any():
-                    notes.append(f"{column.name} {what} in {rows_named(index, rows)}")
+                    notes.append(f"{column.name} {what} in {rows_named(index[rows])}")
         outputs = self.net.predict(encoding.encode_inputs(values))
         answers: list[tuple[str, Any]] = []
         odds: list[tuple[str, Any]] = []
@@ -156,10 +168,10 @@ class Model:
         frame = pd.DataFrame(dict(zip(unique(titles), columns, strict=True)))
         return frame.set_axis(index) if isinstance(data, pd.DataFrame) else frame
 
-    def _dataset(self, data: Source | Dataset, holdout: float | None = None) -> Dataset:
+    def _dataset(self, data: Source | Dataset, **options: Any) -> Dataset:
         encoding = self.encoding
         if not isinstance(data, Dataset):
-            return Dataset(data, encoding=encoding, holdout=holdout)
+            return Dataset(data, encoding=encoding, **options)
         names = [[column.name for column in e.targets] for e in (data.encoding, encoding)]
         if data.encoding.inputs != encoding.inputs or names[0] != names[1]:
             raise InvalidValueError("that Dataset was encoded for another model; give its table")
@@ -168,6 +180,12 @@ class Model:
     def __repr__(self) -> str:
         shape = "-".join(str(len(column)) for column in self.net.columns)
         return f"Model({'; '.join([shape, *map(repr, self.scores)])})"
+
+
+def take_table_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Remove and return the options that go to `Dataset`. Those left are the network's."""
+    names = *READING_OPTIONS, *TABLE_OPTIONS
+    return {name: options.pop(name) for name in names if name in options}
 
 
 def _typed(labels: list[str]) -> Any:

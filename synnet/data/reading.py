@@ -11,17 +11,19 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from synnet.data import builtin, layout
 from synnet.data.parsing import decode, parse
 from synnet.data.spelling import decimal_mark, key, tidy
-from synnet.data.workbook import is_workbook, sheet_as_csv
+from synnet.data.workbook import is_workbook, read_sheet, sheet_as_csv
 from synnet.errors import InvalidValueError, choice
 from synnet.files import PathLike
 
 MAX_BYTES = 1_000_000_000
 MAX_COLUMNS = 10_000
+READING_OPTIONS = ("decimal", "dates", "header", "sheet", "charset")
 TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
 
 
@@ -36,6 +38,7 @@ class Table:
     decimal: str | None = None  # None if the table does not show it
     dates: str | None = None  # "dmy" or "mdy", if the user said
     built_in: bool = False
+    empty_rows: list[int] = field(default_factory=list)  # between the others; not in the frame
 
     def find(self, name: str) -> str | None:
         """Return this table's spelling of a column's name."""
@@ -80,15 +83,11 @@ def read_table(
         return source
     decimal = decimal and choice("decimal mark", decimal, {".": ".", ",": ","})
     dates = dates and choice("date order", dates, {"dmy": "dmy", "mdy": "mdy"})
-    if (
-        isinstance(source, str)
-        and source.lower() in builtin.BUILT_IN
-        and not Path(source).is_file()
-    ):
-        return built_in_table(source.lower())
     if isinstance(source, str | os.PathLike):
+        if str(source).lower() in builtin.BUILT_IN and not Path(source).is_file():
+            return built_in_table(str(source).lower())
         name = name or ("standard input" if source == "-" else str(source))
-        source = read_bytes(source)
+        source = _read_bytes(source)
     name = name or "the table"
     if isinstance(source, bytes):
         known = set(map(key, expected))
@@ -104,18 +103,14 @@ def built_in_table(name: str) -> Table:
     return Table(builtin.table(name).rename(lambda row: row + 1), name, built_in=True)
 
 
-def read_bytes(path: PathLike) -> bytes:
+def _read_bytes(path: PathLike) -> bytes:
     """Return a file's content, or that of standard input for "-"."""
     try:
         if path == "-":
             return sys.stdin.buffer.read(MAX_BYTES + 1)
         with Path(path).open("rb") as file:
             _check_size(os.fstat(file.fileno()).st_size, path)
-            return (
-                file.read()
-                if file.seekable() and Path(path).is_file()
-                else file.read(MAX_BYTES + 1)
-            )
+            return file.read(-1 if Path(path).is_file() else MAX_BYTES + 1)  # a pipe has no size
     except FileNotFoundError:
         hint = "" if Path(path).suffix else f"; built-in tables: {', '.join(builtin.BUILT_IN)}"
         raise InvalidValueError(f"there is no file {path}{hint}") from None
@@ -147,9 +142,12 @@ def _check_size(size: int, name: object) -> None:
         raise InvalidValueError(f"{name} is too large; the limit is {MAX_BYTES:,} bytes")
 
 
-def _names(cells: Collection[object], name: str) -> list[str]:
-    if len(cells) > MAX_COLUMNS:
-        raise InvalidValueError(f"{name} has {len(cells):,} columns; the limit is {MAX_COLUMNS:,}")
+def _check_width(columns: int, name: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise InvalidValueError(f"{name} has too many columns; the limit is {MAX_COLUMNS:,}")
+
+
+def _names(cells: Iterable[object]) -> list[str]:
     return unique(tidy(cell) or f"column {i}" for i, cell in enumerate(cells, start=1))
 
 
@@ -162,12 +160,11 @@ def _from_memory(source: Any, name: str, decimal: str | None) -> Table:
         frame = pd.DataFrame(source)
     except (ValueError, TypeError) as error:
         raise InvalidValueError(f"cannot make a table of {source!r:.60}: {error}") from error
+    _check_width(frame.shape[1], name)
     header = not isinstance(frame.columns, pd.RangeIndex)
-    frame = frame.set_axis(_names(frame.columns if header else [""] * frame.shape[1], name), axis=1)
-    texts = map(
-        tidy, frame.head(layout.SAMPLE_ROWS).select_dtypes(exclude="number").to_numpy().flat
-    )
-    return Table(frame, name, header=header, decimal=decimal or decimal_mark(texts, "."))
+    frame = frame.set_axis(_names(frame.columns if header else [""] * frame.shape[1]), axis=1)
+    texts = frame.head(layout.SAMPLE_ROWS).select_dtypes(exclude="number").to_numpy().flat
+    return Table(frame, name, header=header, decimal=decimal or decimal_mark(map(tidy, texts), "."))
 
 
 def _from_bytes(
@@ -181,20 +178,22 @@ def _from_bytes(
 ) -> Table:
     _check_size(len(content), name)
     if is_workbook(content):
-        text, notes = sheet_as_csv(content, name, sheet)
-        separator, decimal = ",", decimal or "."
+        cells, notes = read_sheet(content, name, sheet)
+        (text, decimal), separator = sheet_as_csv(cells, decimal), ","
     else:
         text, notes = decode(content, name, charset)
         separator = layout.find_separator(text, expected)
     try:
         rows = layout.sample(text, separator)
         if not any(map(any, rows)):
-            raise InvalidValueError(f"{name} is empty")
+            top = f" in its first {layout.SAMPLE_ROWS} rows" if text.strip() else ""
+            raise InvalidValueError(f"{name} is empty{top}")
+        _check_width(max(map(len, rows)), name)
         start, found = layout.find_start(rows, expected)
         header = found if header is None else header
         first = start + header
         decimal = decimal or decimal_mark(chain(*rows[first:]), None if separator == ";" else ".")
-        names = _names(rows[start] if header else [""] * len(rows[start]), name)
+        names = _names(rows[start] if header else [""] * len(rows[start]))
         frame = parse(text, separator, first, rows[start], decimal, name).set_axis(names, axis=1)
     except (csv.Error, pd.errors.ParserError) as error:
         raise InvalidValueError(
@@ -209,7 +208,11 @@ def _from_bytes(
     if _ends_in_totals(frame):
         notes.append(f"skipped row {frame.index[-1]}, which holds totals")
         frame = frame.iloc[:-1]
-    return Table(frame, name, notes, header, decimal)
+    kept = frame.index.to_numpy()
+    empty = [
+        row for i in np.flatnonzero(np.diff(kept) > 1) for row in range(kept[i] + 1, kept[i + 1])
+    ]
+    return Table(frame, name, notes, header, decimal, empty_rows=empty)
 
 
 def _ends_in_totals(frame: pd.DataFrame) -> bool:

@@ -30,7 +30,7 @@ def default_hidden(rows: int, inputs: int, outputs: int) -> list[int]:
 def default_epochs(X: Floats, Y: Floats) -> int:
     """Return how often to go through the rows. Where there is no noise to learn, longer is safe."""
     samples = 300_000 if noise(X, Y) < 0.01 and X.shape[1] <= 16 else 40_000
-    return max(min(2000, samples // len(X)), min(40, 2_000_000 // len(X)), 5)
+    return max(min(2000, samples // len(X)), min(30, 2_000_000 // len(X)), 5)
 
 
 def noise(X: Floats, Y: Floats) -> float:

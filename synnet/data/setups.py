@@ -3,18 +3,20 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from synnet.data import recipe
 from synnet.data.builtin import BUILT_IN
 from synnet.data.dataset import Dataset, Names
-from synnet.data.model import TABLE_OPTIONS, Model
-from synnet.data.reading import Source, built_in_table, read_table
+from synnet.data.model import Model, take_table_options
+from synnet.data.reading import READING_OPTIONS as READING_OPTIONS
+from synnet.data.reading import Source, built_in_table
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
+from synnet.files import PathLike
 from synnet.network import Network
+from synnet.storage import loads
 
-READING_OPTIONS = ("decimal", "dates", "header", "sheet", "charset")
 LIVE_SETTINGS = ("rate", "momentum", "weight_decay", "loss")  # those that a saved model can change
 READABLE_WIDTH = 8
 
@@ -50,19 +52,16 @@ def prepare(
     `options` are those of `read_table` and `Model.train`; None means the default.
     """
     options = {option: value for option, value in options.items() if value is not None}
-    reading = {option: options.pop(option) for option in READING_OPTIONS if option in options}
     if model := _saved_model(source, name):
-        fixed = {"target": target, "seed": seed} | options
-        data = _rows_for(model, table, reading, fixed)
+        data = _rows_for(model, table, {"target": target, "seed": seed} | options)
     elif table is not None:
         raise InvalidValueError("give one table, or a saved model (.json) and then its table")
     else:
-        seed = 0 if seed is None else seed
-        choices = {option: options.pop(option) for option in TABLE_OPTIONS if option in options}
+        seed, choices = 0 if seed is None else seed, take_table_options(options)
         if isinstance(source, Dataset):
             data = source
         else:
-            data = Dataset(read_table(source, name, **reading), target, seed=seed, **choices)  # type: ignore[arg-type]
+            data = Dataset(cast(Source, source), target, seed=seed, name=name, **choices)
         if small:
             usual = recipe.default_hidden(len(data.X), data.X.shape[1], data.Y.shape[1])
             options.setdefault("hidden", [min(size, READABLE_WIDTH) for size in usual])
@@ -70,37 +69,39 @@ def prepare(
     return Setup(model, data, *model.encode(data))
 
 
+def is_model_file(path: PathLike) -> bool:
+    """Tell a saved model from a table, by its suffix or else by how it starts."""
+    if not Path(path).is_file():  # what is read from a pipe is gone
+        return _is_json(str(path), b"")
+    with Path(path).open("rb") as file:
+        return _is_json(str(path), file.read(1))
+
+
+def _is_json(name: str, content: bytes) -> bool:
+    return name.lower().endswith(".json") or content.startswith(b"{")
+
+
 def _saved_model(source: object, name: str | None) -> Model | None:
     if isinstance(source, Model | Network):
         return source if isinstance(source, Model) else Model(source)
-    if isinstance(source, bytes) and source.lstrip()[:1] == b"{":
-        from synnet.storage import loads
-
+    if isinstance(source, bytes) and _is_json(name or "", source):
         return Model(loads(source))
-    if isinstance(source, str | os.PathLike) and _is_model_file(Path(source)):
+    if isinstance(source, str | os.PathLike) and is_model_file(source):
         return Model.load(source)
     return None
 
 
-def _is_model_file(path: Path) -> bool:
-    if path.suffix.lower() == ".json" or not path.is_file():
-        return path.suffix.lower() == ".json"
-    with path.open("rb") as file:
-        return file.read(1) == b"{"
-
-
-def _rows_for(
-    model: Model, table: Source | None, reading: dict[str, Any], options: dict[str, Any]
-) -> Dataset:
+def _rows_for(model: Model, table: Source | None, options: dict[str, Any]) -> Dataset:
     encoding = model.encoding
-    if fixed := [o for o, value in options.items() if value is not None and o not in LIVE_SETTINGS]:
+    reading = {option: options.pop(option) for option in READING_OPTIONS if option in options}
+    live = {option: options.pop(option) for option in LIVE_SETTINGS if option in options}
+    if fixed := [option for option, value in options.items() if value is not None]:
         raise InvalidValueError(f"a saved model has its own {fixed[0]}; leave that option out")
     if table is None and encoding.built_in not in BUILT_IN:
         raise InvalidValueError("a saved model does not hold its rows; give its table after it")
     if table is None:
         table = built_in_table(encoding.built_in)
-    data = Dataset(read_table(table, expected=encoding.header, **reading), encoding=encoding)
-    for option in LIVE_SETTINGS:
-        if option in options:
-            setattr(model.net, option, options[option])
+    data = Dataset(table, encoding=encoding, **reading)
+    for option, value in live.items():
+        setattr(model.net, option, value)
     return data

@@ -8,6 +8,8 @@ import zlib
 from functools import partial
 from typing import Any
 
+from synnet.data.layout import SAMPLE_ROWS
+from synnet.data.spelling import decimal_mark, tidy
 from synnet.errors import InvalidValueError, choice
 
 MAX_UNPACKED = 1_000_000_000  # bytes
@@ -18,7 +20,7 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))  # xlsx and ods; xls
 
 
-def sheet_as_csv(content: bytes, name: str, sheet: str | None) -> tuple[str, list[str]]:
+def read_sheet(content: bytes, name: str, sheet: str | None) -> tuple[list[list[Any]], list[str]]:
     """Return the named sheet, or else the first that holds a table, and a note if it had rivals."""
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -33,13 +35,23 @@ def sheet_as_csv(content: bytes, name: str, sheet: str | None) -> tuple[str, lis
         rows = page(title).to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InvalidValueError(f"cannot read {name} as a workbook: {error}") from error
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-        for row in rows
-    )
     rivals = sheet is None and len(sheets) > 1
-    return text.getvalue(), [f"read the sheet {title!r}; --sheet picks another"] if rivals else []
+    return rows, [f"read the sheet {title!r}; --sheet picks another"] if rivals else []
+
+
+def sheet_as_csv(rows: list[list[Any]], decimal: str | None) -> tuple[str, str | None]:
+    """Return the CSV and its decimal mark, which only numbers stored as text can leave in doubt."""
+    texts = (cell for row in rows[:SAMPLE_ROWS] for cell in row if isinstance(cell, str))
+    decimal = decimal or decimal_mark(map(tidy, texts), ".")
+
+    def spell(cell: object) -> object:
+        if not isinstance(cell, float):
+            return cell
+        return int(cell) if cell.is_integer() else repr(cell).replace(".", decimal or ".")
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(spell, row) for row in rows)
+    return text.getvalue(), decimal
 
 
 def _holds_table(sheet: Any) -> bool:

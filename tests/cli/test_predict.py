@@ -44,6 +44,12 @@ def test_remarks_go_to_standard_error_with_the_row(predict, iris):
     assert "sepal_length lies outside the range that was learned (4.3 to 7.9) in row 2" in notes
 
 
+def test_an_empty_row_that_gets_no_answer_is_named(predict, iris):
+    rows, notes = predict(iris, "5.1,3.5,1.4,0.2\n,,,\n6.3,3.3,6,2.5\n\n")
+    assert [row[0] for row in rows[1:]] == ["setosa", "virginica"]
+    assert "empty rows get no answer: 2\n" in notes
+
+
 def test_a_bad_cell_gives_a_message_and_no_answers(predict, iris):
     text = table("iris").head(3).to_csv(index=False).replace("4.9", "long")
     rows, notes = predict(iris, text, status=1)

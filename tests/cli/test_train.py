@@ -75,6 +75,12 @@ def test_a_saved_model_trains_on(train):
     assert bits(synnet.load("m.json")) == bits(Model.train("iris", epochs=1).fit("iris", 2).net)
 
 
+def test_a_model_of_a_built_in_table_trains_on_in_place(train):
+    train("xor --epochs 1 --out m.json")
+    train("m.json --epochs 1 --out m.json")
+    assert bits(synnet.load("m.json")) == bits(Model.train("xor", epochs=1).fit("xor", 1).net)
+
+
 def test_a_run_that_fails_to_learn_is_diagnosed(train):
     said = train("xor --hidden 0 --epochs 50 --out m.json")
     X, Y = (model := Model.load("m.json")).encode("xor")

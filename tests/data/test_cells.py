@@ -42,6 +42,11 @@ def test_an_unclear_decimal_mark_is_asked_for(cells):
     assert column(cells, decimal=other).numbers().tolist() == [1234, 2500]
 
 
+def test_whole_numbers_do_not_hide_a_late_unclear_mark():
+    with pytest.raises(SynnetError, match=r"row 202, column 'x': '1\.234' could be"):
+        column([*range(200), "1.234"]).numbers()
+
+
 def test_another_column_settles_the_decimal_mark():
     assert Cells(read_table(b"x;y\n1.234;0,5\n2.500;1\n"), "x").numbers().tolist() == [1234, 2500]
 
@@ -63,6 +68,7 @@ def test_a_stray_cell_among_numbers_is_named(stray):
         (["true", "FALSE"], "category"),
         ([*range(70), *(f"PC {i}" for i in range(30))], "category"),
         ([*range(40), *["unknown"] * 60], "number"),
+        ([*range(300), *(f"word {i % 20}" for i in range(60))], "number"),
         ([1, 2, "thre"], "number"),
         (["2024-01-31", "2024-02-01", "soon"], "date"),
     ],

@@ -86,6 +86,7 @@ def test_dates_get_the_cycles_that_they_go_round():
     [
         ("PassengerId", [1, 2] * 20, "an ID"),
         ("customer_id", ["a", "b"] * 20, "an ID"),
+        ("STUDENTID", np.arange(ROWS) * 7, "an ID"),
         ("Invoice No.", np.arange(ROWS) * 7 + 500, "an ID"),
         ("Unnamed: 0", range(ROWS), "an ID"),
         ("pupil", range(ROWS, 0, -1), "row numbers"),
@@ -109,6 +110,8 @@ def test_a_count_is_learned_from_if_it_is_all_there_is_or_is_asked_for():
 def test_numbers_can_be_named_as_categories():
     data = Dataset(frame(zone=[10, 20, 30, 10] * 10), categories="zone", ignore="x")
     assert data.encoding.neurons()[0] == ["zone=10", "zone=20", "zone=30"]
+    assert Dataset(frame(zone=pd.Categorical([10, 20] * 20))).encoding.neurons()[0][1] == "zone=20"
+    assert Dataset(frame(y=[*range(20)] * 2), categories="y").Y.shape[1] == 20
 
 
 @pytest.mark.parametrize(
@@ -158,5 +161,5 @@ def test_a_table_that_cannot_be_learned_is_refused_with_the_cause(rows, options,
 
 def test_too_many_encoded_numbers_are_refused(monkeypatch):
     monkeypatch.setattr(encoding, "MAX_NUMBERS", 100)
-    with pytest.raises(SynnetError, match="120 rows of 4 neurons"):
+    with pytest.raises(SynnetError, match="150 rows of 7 inputs and outputs"):
         Dataset("iris")

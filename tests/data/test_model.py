@@ -96,6 +96,20 @@ def test_a_missing_column_a_new_class_or_another_unit_is_refused(iris):
         iris.score(Dataset("iris", seed=5))
 
 
+def test_python_takes_the_reading_options_of_the_terminal():
+    unclear = b"x;y\n1,250;a\n2,500;b\n"
+    model = Model.train(unclear, decimal=",", epochs=100)
+    assert (model.encoding.inputs[0].low, model.encoding.inputs[0].high) == (1.25, 2.5)
+    assert model.predict(unclear, decimal=",")["prediction"].tolist() == ["a", "b"]
+    assert model.fit(unclear, 1, decimal=",").score(unclear, decimal=",")[0].value == 1
+
+
+def test_too_many_rows_to_predict_are_refused(iris, monkeypatch):
+    monkeypatch.setattr("synnet.data.encoding.MAX_NUMBERS", 1000)
+    with pytest.raises(SynnetError, match="150 rows of 7"):
+        iris.predict("iris")
+
+
 def test_looking_changes_nothing(both):
     before = bits(both.net), copy.deepcopy(both.net.metadata)
     both.predict(shop()), both.score(shop()), both.encode(shop())

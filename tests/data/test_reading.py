@@ -1,4 +1,5 @@
 import io
+import tracemalloc
 from datetime import date
 
 import pandas as pd
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synnet import SynnetError
-from synnet.data import Dataset, read_table, reading, workbook
+from synnet.data import Dataset, parsing, read_table, reading, workbook
 from synnet.data.cells import Cells
 
 CLEAN = "size,colour,kind\n1.5,grün,a\n-2.25,dark red,b\n1234.5,grün,a\n"
@@ -36,6 +37,7 @@ SPELLINGS = {
     "empty rows": ("\n" + CLEAN.replace("b\n", "b\n\n,,\n  \n") + "\n\n").encode(),
     "title": ("Fruit survey, spring\n\n" + CLEAN).encode(),
     "padded title": ("Fruit survey,,\nRows,3,\n,,\n" + CLEAN).encode(),
+    "title over two lines": ('Fruit, "spring\nsurvey"\n' + CLEAN).encode(),
     "two-row header": ("Measured,,Seen\n" + CLEAN).encode(),
     "separator line": ("sep=;\n" + GERMAN).encode(),
     "totals": (CLEAN + "Total,,\n").encode(),
@@ -79,9 +81,14 @@ def test_utf_8_is_never_taken_for_another_encoding(words):
     assert read_table(text.encode()).frame["b"].tolist()[-2:] == words
 
 
+@pytest.mark.parametrize("word", ["price (£)", "area (m²)", "año", "Genève", "Größe"])
+def test_a_short_western_table_keeps_its_accents(word):
+    assert read_table(f"{word},y\n1,2\n".encode("cp1252")).frame.columns[0] == word
+
+
 def test_a_guessed_code_page_is_noted_and_can_be_named():
-    content = "a,b\n1,crème\n".encode("cp850")
     assert "--charset" in read_table(SPELLINGS["Windows code page"]).notes[0]
+    content = "a,b\n1,crème\n".encode("cp850")
     assert read_table(content, charset="cp850").frame["b"].tolist() == ["crème"]
 
 
@@ -114,6 +121,16 @@ def test_rows_keep_their_spreadsheet_numbers_and_a_row_of_gaps_stays():
     assert table.notes == ["skipped row 1, above the table"]
 
 
+def test_empty_rows_take_no_room():
+    wide = ",".join(f"c{i}" for i in range(500)) + "\n" + "1," * 499 + "1\n"
+    tracemalloc.start()
+    try:
+        read_table((wide + "\n" * 20_000 + "2," * 499 + "2\n").encode(), charset="utf-8")
+        assert tracemalloc.get_traced_memory()[1] < 20e6  # padding them would take 80 MB
+    finally:
+        tracemalloc.stop()
+
+
 def test_repeated_names_are_numbered():
     assert list(read_table(b"a,a,a (2)\n1,2,3\n").frame.columns) == ["a", "a (2)", "a (2) (2)"]
 
@@ -132,6 +149,17 @@ def test_a_workbook_gives_its_first_table_or_the_named_sheet():
     assert Cells(read_table(content, sheet="Days"), "day").days().tolist() == [2]
     with pytest.raises(SynnetError, match="About, Fruit, Days"):
         read_table(content, sheet="Nights")
+
+
+def test_a_workbooks_numbers_keep_their_value_beside_numbers_stored_as_text():
+    def numbers(rows, **options):
+        table = read_table(xlsx(A=[list("abc"), rows, rows]), **options)
+        return [Cells(table, name).numbers()[0] for name in "abc"]
+
+    assert numbers([1.125, "1.289", "0,5"]) == [1.125, 1289, 0.5]
+    assert numbers([1.125, "1,289", 1], decimal=",") == [1.125, 1.289, 1]
+    with pytest.raises(SynnetError, match="'1,289' could be"):
+        numbers([1, "1,289", 1])
 
 
 def test_a_workbook_of_one_column_is_read():
@@ -156,6 +184,7 @@ def test_a_file_wins_over_the_built_in_table_of_its_name(tmp_path, monkeypatch):
     ("source", "message"),
     [
         (b"", "is empty"),
+        (b"\n" * 200 + b"a,b\n1,2\n", "empty in its first 100 rows"),
         (b"a,b\n", "no rows of data"),
         (b"a,b,c\n1,2,3\n4,5\n6,7,8\n", "row 3 .* 2 cells, but the table has 3"),
         (b"a,b,c\n1,2,3\n4,5,6,,7\n6,7,8\n", "row 3 .* 5 cells"),
@@ -173,8 +202,11 @@ def test_what_is_no_table_is_refused_with_the_cause(source, message):
 
 
 def test_tables_past_the_limits_are_refused(tmp_path, monkeypatch):
-    with pytest.raises(SynnetError, match="10,001 columns; the limit is 10,000"):
+    with pytest.raises(SynnetError, match="too many columns; the limit is 10,000"):
         read_table(b"1," * 10_000 + b"1\n")
+    monkeypatch.setattr(parsing, "MAX_CELLS", 8)
+    with pytest.raises(SynnetError, match="3 rows of 3; the limit is 8"):
+        read_table(CLEAN.encode())
     monkeypatch.setattr(reading, "MAX_BYTES", 10)
     (tmp_path / "big.csv").write_bytes(CLEAN.encode())
     with pytest.raises(SynnetError, match="too large"):

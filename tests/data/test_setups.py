@@ -27,8 +27,9 @@ def test_uploaded_bytes_open_as_their_file_does():
 def test_a_saved_model_finds_its_built_in_rows_and_their_split_again(tmp_path):
     model, path = Model.train("iris", epochs=1, seed=3), tmp_path / "model"
     synnet.save(model, path)
-    for source in path, path.read_bytes():
-        setup = prepare(source)
+    marked = path.read_text().encode("utf-8-sig")  # as Notepad saves it
+    for source, name in (path, None), (path.read_bytes(), None), (marked, "m.JSON"):
+        setup = prepare(source, name=name)
         assert bits(setup.net) == bits(model.net)
         assert np.array_equal(setup.X, prepare("iris", seed=3).X)
 

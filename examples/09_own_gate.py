@@ -9,6 +9,7 @@ import math
 from matplotlib import pyplot
 
 from synnet import Gate, Network, diagram
+from synnet.testing import check_gradients
 
 
 class Bump(Gate):
@@ -21,6 +22,9 @@ class Bump(Gate):
     def derivative(self, a, y):
         return -2 * a * y  # a is the activation, and y the output that it gave
 
+
+# A wrong derivative is easy to write, and often still learns a little. This fails on one.
+print(check_gradients(Network([2, 3, 1], gate=Bump, seed=0), [0.3, -0.8], [1]))
 
 X = [[0, 0], [0, 1], [1, 0], [1, 1]]
 Y = [0, 1, 1, 0]

@@ -39,10 +39,8 @@ net = Network([WINDOW, 16, 1], gate="tanh", output_gate="linear", rate=0.01, see
 history = net.fit(*training, epochs=500, validation=validation, patience=50)
 print(f"Kept the weights of epoch {history.best_epoch}, which did best on the recent past.")
 
-line = Network([WINDOW, 1], gate="linear", rate=0.005, seed=0)
-line.fit(*training, epochs=500, validation=validation, patience=50)
-
-forecasts = {"no change": X[:, -1], "linear": line.predict(X), "network": net.predict(X)}
+line, *_ = np.linalg.lstsq(*training)  # the best weighted sum of the window
+forecasts = {"no change": X[:, -1], "linear": X @ line, "network": net.predict(X)}
 forecasts = {name: centre + spread * scaled.ravel() for name, scaled in forecasts.items()}
 _, truth = samples(future)
 print(f"RMSE in the future, {AHEAD} steps ahead. The noise alone gives {NOISE}.")

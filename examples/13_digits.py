@@ -34,7 +34,7 @@ for name, rows in {"training": train, "test": test}.items():
 figure = pyplot.figure(figsize=(10, 5), layout="constrained")
 left, right = figure.subfigures(1, 2)
 diagram.plot_confusion(net, X[test], Y[test], ax=left.subplots())
-right.suptitle("Its mistakes, up to nine")
+right.suptitle("Misread images")
 axes = right.subplots(3, 3).ravel()
 for ax in axes:
     ax.axis("off")

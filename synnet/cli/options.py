@@ -78,9 +78,15 @@ def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if hasattr(args, name)}
 
 
+def chosen(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the data and network options, as keywords for `synnet.data.prepare`."""
+    from synnet.data import model, reading  # pandas is slow to import, and --help needs none
+
+    return given(args, "target", "seed", *reading.READING_OPTIONS, *model.TABLE_OPTIONS, *OPTIONS)
+
+
 def prepare(args: argparse.Namespace, small: bool = True) -> "Setup":
     """Return the `net`, `X`, `Y`, `model` and `data` that the options ask for."""
-    from synnet.data import model, reading, setups  # pandas is slow, and --help needs none
+    from synnet.data import setups
 
-    names = "target", "seed", *reading.READING_OPTIONS, *model.TABLE_OPTIONS, *OPTIONS
-    return setups.prepare(args.data, args.table, small=small, **given(args, *names))
+    return setups.prepare(args.data, args.table, small=small, **chosen(args))

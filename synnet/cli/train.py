@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from synnet.data import recipe, report
+    from synnet.storage import save
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal can show every label
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -39,8 +40,6 @@ def run(args: argparse.Namespace) -> int:
         print("synnet: interrupted; this is what was learned so far", file=sys.stderr)
         status = 130
     if args.out:
-        from synnet.storage import save
-
         save(model.net, args.out)
     for score in model.scores or model.score(data):
         print(str(score)[0].upper() + str(score)[1:])

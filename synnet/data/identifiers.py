@@ -12,7 +12,7 @@ from synnet.data.recipe import TINY
 _OWNERS = "user|customer|client|student|patient|passenger|person|employee|order|item|product|record"
 _ID = re.compile(  # a bare "id" at the end is not enough: think of paid, acid and COVID
     rf"(?i:(.*[ _.-]|{_OWNERS})?(id|uuid|guid)|id[ _.-].*"
-    r"|row[ _.]?(id|no|num|number|names)|unnamed: 0)"
+    rf"|(row|sample|serial|{_OWNERS})[ _.]?(id|no|nr|num|number)\.?|row[ _.]?names|unnamed: 0)"
     r"|.*[a-z](Id|ID)|#"
 )
 _SERIAL = re.compile(r"(?i)index|idx|key|row|sample|case|obs|(.*[ _.-])?(no|nr|number|code)\.?")

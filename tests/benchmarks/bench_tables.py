@@ -67,6 +67,7 @@ if __name__ == "__main__":
             ("mixed", mixed, 100_000, {"na_rep": "NA"}),
             ("mixed; semicolons, UTF-16", mixed, 100_000, german),
             ("numbers and a time on each row", timestamps, 100_000, {}),
+            ("mixed; dashes for gaps", mixed, 100_000, {"na_rep": "-"}),
             ("numbers", numbers, 1_000_000, {}),
         ):
             measure(Path(folder) / "table.csv", *case)

@@ -86,6 +86,7 @@ def test_dates_get_the_cycles_that_they_go_round():
     [
         ("PassengerId", [1, 2] * 20, "an ID"),
         ("customer_id", ["a", "b"] * 20, "an ID"),
+        ("Sample Number", [*range(20)] * 2, "an ID"),
         ("STUDENTID", np.arange(ROWS) * 7, "an ID"),
         ("Invoice No.", np.arange(ROWS) * 7 + 500, "an ID"),
         ("Unnamed: 0", range(ROWS), "an ID"),

@@ -24,6 +24,7 @@ WRITERS = {
 }
 STEPPER_WRITERS = {
     ".gif": "synnet.diagram.animation:to_gif",
+    ".html": "synnet.viewer.replay:to_html",
 }
 FRAME_SUFFIXES = (".svg", ".png", ".pdf", ".tex")
 
@@ -57,9 +58,14 @@ def export(thing: Any, path: PathLike, **options: Any) -> None:
     suffix = check_path(path, is_stepper(thing))
     if is_stepper(thing) and suffix in FRAME_SUFFIXES and "{}" in Path(path).name:
         return _export_frames(thing, Path(path), suffix, options)
+    write_atomically(path, render(thing, suffix, **options))
+
+
+def render(thing: Any, suffix: str, **options: Any) -> bytes:
+    """Return the content of a file with that suffix."""
     writer = resolve_name((WRITERS | STEPPER_WRITERS)[suffix])
     _check_options(writer, suffix, options)
-    write_atomically(path, writer(thing, **options))
+    return bytes(writer(thing, **options))
 
 
 def _export_frames(stepper: Any, pattern: Path, suffix: str, options: dict[str, Any]) -> None:

@@ -1,7 +1,8 @@
 """The terminal debugger's commands. Their docstrings are its help."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
@@ -9,10 +10,9 @@ from synnet import stepping
 from synnet.cli import debug_views as views
 from synnet.cli import debug_words as grammar
 from synnet.cli.prompt import Prompt, UsageError, as_count, as_number, split
-from synnet.errors import DivergedError, InvalidValueError, SynnetError, choice
+from synnet.errors import DivergedError, InvalidValueError, choice
 from synnet.files import write_atomically
-
-UNITS = {"neuron": "", "layer": "_layer", "sample": "_sample", "epoch": "_epoch"}
+from synnet.stepping.moves import UNITS
 
 
 class Debugger(Prompt):
@@ -189,30 +189,30 @@ class Debugger(Prompt):
         set NEURON FIELD VALUE: its threshold, gate, dropout, or frozen for its threshold
         set SETTING VALUE: the rate, momentum, weight_decay or loss
         """
-        setattr(*grammar.read_assignment(split(arg), self.net))
-        self._edited()
+        with self._editing():
+            setattr(*grammar.read_assignment(split(arg), self.net))
 
     def do_add(self, arg: str) -> None:
         """add NEURON: add a hidden neuron, to connect"""
-        self.net.add_neuron(*_words(arg, 1))
-        self._edited()
+        with self._editing():
+            self.net.add_neuron(*_words(arg, 1))
 
     def do_remove(self, arg: str) -> None:
         """remove NEURON | SOURCE DEST: remove a hidden neuron, or a synapse"""
         words = _words(arg, 1, 2)
-        if len(words) == 2:
-            self.net.disconnect(*words)
-        elif (role := self.net[words[0]].role) == "hidden":
-            self.net.remove_neuron(words[0])
-        else:
-            raise InvalidValueError(f"{words[0]} is an {role}, which the table needs")
-        self._edited()
+        with self._editing():
+            if len(words) == 2:
+                self.net.disconnect(*words)
+            elif (role := self.net[words[0]].role) == "hidden":
+                self.net.remove_neuron(words[0])
+            else:
+                raise InvalidValueError(f"{words[0]} is an {role}, which the table needs")
 
     def do_connect(self, arg: str) -> None:
         """connect SOURCE DEST [WEIGHT]: add a synapse"""
         source, dest, *weight = _words(arg, 2, 3)
-        self.net.connect(source, dest, *map(as_number, weight))
-        self._edited()
+        with self._editing():
+            self.net.connect(source, dest, *map(as_number, weight))
 
     def do_undo(self, arg: str) -> None:
         """undo: take back the last edit, and go to where it was made"""
@@ -222,13 +222,13 @@ class Debugger(Prompt):
         self.shown = self.stepper.position
         print(f"Undone at step {self.shown:,}: {edits[-1].description}")
 
-    def _edited(self) -> None:
-        try:
-            edit = self.stepper.notice()
-        except SynnetError:  # the data does not suit the edited network
-            self.stepper.undo()
-            raise
-        print(f"Edit: {edit.description}" if edit else "That changes nothing.")
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        before = self.stepper.edits
+        with self.stepper.editing():
+            yield
+        edits = self.stepper.edits
+        print("That changes nothing." if edits == before else f"Edit: {edits[-1].description}")
 
     def do_draw(self, arg: str) -> None:
         """draw [FILE]: sketch the network here, or export this step: step.svg"""

@@ -15,42 +15,15 @@ from synnet.diagram.marks import Marks
 from synnet.diagram.pictures import render
 from synnet.diagram.scene import Scenery
 from synnet.diagram.schema import Scene
-from synnet.errors import DivergedError, InvalidValueError, number, whole
+from synnet.diagram.stretch import each_epoch, each_step
+from synnet.errors import InvalidValueError, number, whole
 
-RUN_FRAMES, MAX_FRAMES = 40, 600
 STEP_SECONDS, RUN_SECONDS, LAST_SECONDS = 2.0, 0.15, 3.0  # for which a frame stands
 GIF_DPI, GIF_PIXELS = 120, 1400  # the latter along the longer side, unless dpi is given
 
 
-def _steps(stepper: Any, scenery: Scenery, samples: int) -> Iterator[Scene]:
-    """Yield the steps of the sample under way and of those after it. Folded neurons get none."""
-    stepper.back_sample()
-    drawn = {neuron["name"] for neuron in scenery.of(stepper.net)["layout"]["neurons"]}
-    everyone = set(stepper.net.names)
-    if (count := 2 * samples * len(drawn - {n.name for n in stepper.net.inputs})) > MAX_FRAMES:
-        raise InvalidValueError(
-            f"that makes {count:,} frames, and the limit is {MAX_FRAMES}; "
-            "give fewer samples, or epochs to show a whole run"
-        )
-    for _ in range(samples):
-        for event in stepper:
-            if event.neuron in drawn or event.neuron not in everyone or not event.finite:
-                yield scenery.of(stepper)
-            if not event.finite:
-                return
-            if event.loss is not None:
-                break
-
-
 def _run(stepper: Any, scenery: Scenery, epochs: int) -> Iterator[Scene]:
-    for epoch in np.unique(np.linspace(0, epochs, RUN_FRAMES + 1).round()).astype(int).tolist():
-        try:
-            stepper.seek_epoch(epoch)
-        except DivergedError:  # its own message says that the stepper stays there
-            raise DivergedError(
-                f"training diverges in epoch {stepper.event.epoch}, before the {epochs:,} asked "
-                "for; lower the rate, or give fewer epochs"
-            ) from None
+    for epoch in each_epoch(stepper, epochs):
         frame = scenery.of(stepper.net)
         if scenery.x is None and scenery.show == "weights":  # the last sample's would flicker
             without_sample(frame["look"])
@@ -71,8 +44,8 @@ def _film(
         with stepper.excursion():
             if epochs is not None:
                 return list(_run(stepper, scenery, whole("epochs", epochs, 1)))
-            count = 1 if samples is None else whole("samples", samples, 1)
-            return list(_steps(stepper, scenery, count))
+            count = 1 if samples is None else samples
+            return [scenery.of(stepper) for _ in each_step(stepper, scenery, count)]
 
     scenes = shoot()
     if len(limits := {scene["look"]["synapse_scale"]["limit"] for scene in scenes}) > 1:

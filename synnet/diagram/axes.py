@@ -8,14 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from synnet.diagram.canvas import literal
-from synnet.diagram.palette import THEMES
+from synnet.diagram.palette import MORE_COLORS, THEMES
 from synnet.diagram.text import printable
 
 SIZE = 5.6, 3.8  # inches
 LIGHT = THEMES["light"]
 DIVERGING = LinearSegmentedColormap.from_list("synnet", [*map(LIGHT.fill, np.linspace(-1, 1, 33))])
-# After the scale's own two, Okabe and Ito's colours, which the colour-blind can tell apart.
-COLORS = LIGHT.positive, LIGHT.negative, "#009e73", "#cc79a7", "#56b4e9", "#444444", "#c9b800"
+COLORS = LIGHT.positive, LIGHT.negative, *MORE_COLORS
 
 
 def color(index: int) -> str:

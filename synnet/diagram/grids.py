@@ -59,12 +59,13 @@ def surface(task: Task, over: Plane) -> Floats:
     return answers.reshape(len(over.y), len(over.x), *answers.shape[1:])
 
 
-def confusion(task: Task) -> NDArray[np.int64]:
+def confusion(task: Task, answers: Floats | None = None) -> NDArray[np.int64]:
     """Count the rows of each true class (down) by their predicted class (across)."""
     if not task.classes:
         raise InvalidValueError(f"{task.target} is a number, not a class; try plot_predictions")
     counts = np.zeros((len(task.classes),) * 2, dtype=np.int64)
-    np.add.at(counts, (task.truth.astype(int), task.answers(task.X).argmax(axis=1)), 1)
+    answers = task.answers(task.X) if answers is None else answers
+    np.add.at(counts, (task.truth.astype(int), answers.argmax(axis=1)), 1)
     return counts
 
 

@@ -43,6 +43,8 @@ THEMES = {
     "dark": Theme("#14181f", "#e8ecf1", "#a0aab6", "#ff9d3c", "#4a5361", "#58aefc", "#d9a8ff"),
     "greyscale": Theme("#ffffff", "#000000", "#555555", "#333333", "#d0d0d0", "#333333", "#000000"),
 }
+# For classes after the scale's own two: Okabe and Ito's, which the colour-blind can tell apart.
+MORE_COLORS = "#009e73", "#cc79a7", "#56b4e9", "#777777", "#c9b800"
 
 
 def _channels(color: str) -> bytes:

@@ -65,17 +65,19 @@ class Scenery:
         return cls(**options)
 
     def of(self, thing: Any) -> Scene:
-        net, stepping = network_of(thing), is_stepper(thing) and self.x is None
-        moment = _moment(thing) if stepping else None
-        places = self._laid_out(net, stepping, [moment.neuron] if moment else [])
+        net = network_of(thing)
         if self.x is None:
-            return Scene(layout=places, look=self._look(net, places, moment))
+            stepping = is_stepper(thing)
+            return self.at(net, _moment(thing) if stepping else None, stepping)
         with looking(net.plan()):
             net.feed_forward(self.x)
-            return Scene(layout=places, look=self._look(net, places, None))
+            return self.at(net, None, stepping=False)
 
-    def _look(self, net: Network, places: Layout, moment: Moment | None) -> Any:
-        return look(net, places, show=self.show, theme=self.theme, moment=moment, limit=self.limit)
+    def at(self, net: Network, moment: Moment | None, stepping: bool = True) -> Scene:
+        """Return the scene in which that neuron acts, or none does."""
+        places = self._laid_out(net, stepping, [moment.neuron] if moment else [])
+        dress = look(net, places, show=self.show, theme=self.theme, moment=moment, limit=self.limit)
+        return Scene(layout=places, look=dress)
 
     def _laid_out(self, net: Network, stepping: bool, keep: list[str]) -> Layout:
         options: dict[str, Any] = {"direction": self.direction, "focus": self.focus}

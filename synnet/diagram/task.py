@@ -43,8 +43,13 @@ def task_of(thing: Any, X: Any, Y: Any = None, target: str | None = None) -> Tas
         return _of_arrays(net, X, Y, target)
     if not hasattr(thing, "encoding"):
         raise InvalidValueError("give a network with X and Y, or a Model with its table")
-    encoding = thing.encoding
     inputs, outputs = thing.encode(X)
+    return encoded_task(thing, inputs, outputs, target)
+
+
+def encoded_task(model: Any, inputs: Floats, outputs: Floats, target: str | None = None) -> Task:
+    """Return the task of rows that `model` has encoded."""
+    net, encoding = model.net, model.encoding
     place = _pick(target, [column.name for column in encoding.targets])
     column = encoding.targets[place]
     classes, truth = getattr(column, "labels", []), encoding.decode(outputs)[place]

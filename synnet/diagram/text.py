@@ -61,7 +61,7 @@ def short(value: float) -> str:
     >>> [short(value) for value in (0, -0.351, 0.0123, 0.00004, 123.4, 2e6)]
     ['0', '−0.35', '0.012', '4e−5', '123', '2e6']
     """
-    size = abs(value)
+    size = abs(float(value))  # NumPy would add its truth values as "or"
     if size == 0 or not math.isfinite(size):
         text = f"{value + 0:g}"
     elif 0.001 <= size < 9999:

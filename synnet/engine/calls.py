@@ -30,6 +30,11 @@ def train_one(plan: Plan, x: Floats, target: Floats) -> float:
         raise
 
 
+def judge(plan: Plan, X: Floats, Y: Floats) -> tuple[Floats, Floats]:
+    """Return each row's outputs and its loss, with nothing dropped or changed."""
+    return choose_machine(plan, len(X) * PREDICT_COST).predict(X, Y)
+
+
 def predict(plan: Plan, X: Floats, engine: str = "auto") -> Floats:
     """Return one row of outputs for each row of inputs."""
     machine = choose_machine(plan, len(X) * PREDICT_COST, engine, training=False)

@@ -1,7 +1,9 @@
 """Pick the machine for a job. Both give the same bits, so only the wait is at stake."""
 
 import sys
+import threading
 import warnings
+from contextlib import suppress
 from importlib.util import find_spec
 
 from synnet.engine.machine import Machine
@@ -16,6 +18,7 @@ IMPORT_SECONDS = 0.5  # importing Numba, to load code from its cache
 COMPILE_SECONDS = 4.0  # compiling, which takes longer than this but serves later jobs too
 
 _reported: set[str] = set()
+compiling = threading.Lock()  # held while `compile_in_background` is at work
 
 
 def choose_machine(
@@ -29,7 +32,8 @@ def choose_machine(
     waited = seconds + Machine.seconds_spent / 2  # after many small jobs, expect more of them
     if choice("engine", engine, ENGINES) == "auto":
         repays = seconds > PACK_SECONDS and (waited > IMPORT_SECONDS or "numba" in sys.modules)
-        if not repays or not find_spec("numba"):
+        would_queue = compiling.locked() and seconds < COMPILE_SECONDS
+        if not repays or would_queue or not find_spec("numba"):
             return Machine(plan)
     elif engine == "objects":
         return Machine(plan)
@@ -49,6 +53,23 @@ def choose_machine(
         machine = None
     Machine.seconds_spent = 0.0
     return machine or Machine(plan)
+
+
+def compile_in_background(plan: Plan) -> None:
+    """Get the compiled engine ready, for a live view. Until it is, small jobs do not wait."""
+
+    def work() -> None:
+        try:
+            from synnet.engine.compiled.kernels import compile_loops
+            from synnet.engine.compiled.rule import Rule
+
+            with suppress(NotCompilableError):  # the first job that wants it says why
+                compile_loops(Rule(plan), wait=True)
+        finally:
+            compiling.release()
+
+    if find_spec("numba") and compiling.acquire(blocking=False):
+        threading.Thread(target=work, name="synnet compiler", daemon=True).start()
 
 
 def sample_seconds(plan: Plan) -> float:

@@ -45,7 +45,7 @@ def _watched() -> bool:
 @cache
 def announce(topic: str, message: str) -> None:
     """Explain a wait to whoever is watching, once for each topic."""
-    if _watched():
+    if _watched() and not threading.current_thread().daemon:  # nobody waits for a daemon
         print(message, file=sys.stderr)
 
 

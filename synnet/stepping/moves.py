@@ -23,6 +23,7 @@ from synnet.stepping.timeline import Timeline
 from synnet.stepping.watches import Watches
 
 T = TypeVar("T")
+UNITS = {"neuron": "", "layer": "_layer", "sample": "_sample", "epoch": "_epoch"}  # of step, back
 
 
 class Edit(NamedTuple):
@@ -56,6 +57,15 @@ class Moves:
     def event(self) -> Event | None:
         """The step that led to this position. There is none at the start."""
         return self._timeline.event
+
+    @property
+    def samples(self) -> int:
+        """The number of samples finished."""
+        return self._timeline.sample
+
+    def samples_at(self, position: int) -> int:
+        """Return the number of samples finished at any position."""
+        return self._timeline.era_at(position).sample_at(position)
 
     @property
     def epoch(self) -> int:
@@ -118,10 +128,13 @@ class Moves:
         """Go to any position, behind or ahead."""
         return self._go(lambda: whole("position", position))
 
+    def seek_sample(self, sample: int) -> Event | None:
+        """Go to where that many samples are finished."""
+        return self._go(lambda: self._timeline.position_of(whole("sample", sample)))
+
     def seek_epoch(self, epoch: int) -> Event | None:
         """Go to where that epoch is about to begin."""
-        timeline = self._timeline
-        return self._go(lambda: timeline.position_of(whole("epoch", epoch) * timeline.rows))
+        return self.seek_sample(whole("epoch", epoch) * self._timeline.rows)
 
     def __iter__(self) -> Self:
         return self
@@ -152,6 +165,18 @@ class Moves:
         era = self._timeline.era
         latest = self._noticed().era
         return None if latest is era else Edit(latest.start, latest.note)
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """Make the changes in this block one edit. If any is refused, none is kept."""
+        self.notice()
+        try:
+            yield
+            self.notice()
+        except BaseException:
+            if not self._seen.is_current():
+                self.undo()
+            raise
 
     def undo(self) -> Event | None:
         """Take the last edit off the timeline, and go to where it was made."""

@@ -3,6 +3,7 @@
 import html
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from synnet import escaping
@@ -23,14 +24,18 @@ class Math(NamedTuple):
 
 def fill(template: str, *parts: Math) -> Math:
     """Put `parts` in place of each {} of a template, which holds no text of the user's."""
+    columns = zip(_spellings(template), *parts, strict=True)
+    return Math(*[spelling.format(*column) for spelling, *column in columns])
+
+
+@lru_cache(maxsize=1024)
+def _spellings(template: str) -> list[str]:
+    """Return a template in text, LaTeX and HTML, ready for `str.format`."""
     pieces = template.split("{}")
-    spellings = (pieces, map(_to_latex, pieces), map(_to_html, pieces))
-    return Math(
-        *(
-            "".join(piece + part for piece, part in zip(spelling, [*column, ""], strict=True))
-            for spelling, *column in zip(spellings, *parts, strict=True)
-        )
-    )
+    return [
+        "{}".join(piece.replace("{", "{{").replace("}", "}}") for piece in spelling)
+        for spelling in (pieces, map(_to_latex, pieces), map(_to_html, pieces))
+    ]
 
 
 def _to_latex(piece: str) -> str:

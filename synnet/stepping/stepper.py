@@ -122,7 +122,12 @@ class Stepper(Moves):
     @property
     def watches(self) -> dict[str, list[float]]:
         """Columns from the start to now: "sample" counts finished samples; then each watch."""
-        return self._move(self._watches.table, stay=True)
+        return self.watch_table()
+
+    def watch_table(self, rows: int = 512) -> dict[str, list[float]]:
+        """Return `watches` with about that many rows at most. Fewer are quicker."""
+        most = whole("rows", rows, 1)
+        return self._move(lambda timeline: self._watches.table(timeline, most), stay=True)
 
     def _search(self, until: Condition | str | None) -> Search:
         conditions = self.breakpoints if until is None else [until, *self.breakpoints]

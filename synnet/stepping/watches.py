@@ -10,7 +10,6 @@ from synnet.stepping.timeline import Timeline
 from synnet.synapse import Synapse
 
 NEURON_FIELDS = ("output", "activation", "error", "threshold")
-MOST_ROWS = 512
 
 
 class Watches:
@@ -49,9 +48,9 @@ class Watches:
             for part, field in self.chosen.values()
         ]
 
-    def table(self, timeline: Timeline) -> dict[str, list[float]]:
+    def table(self, timeline: Timeline, rows: int) -> dict[str, list[float]]:
         position, finished = timeline.position, timeline.sample
-        most = max(8, min(MOST_ROWS, 2_000_000 // timeline.era.size))
+        most = max(8, min(rows, 2_000_000 // timeline.era.size))
         stride = 1 << (max(finished - 1, 0) // most).bit_length()  # where checkpoints lie
         samples = [*range(0, finished, stride), finished]
         if timeline.turn == 0 and timeline.position_of(finished) == position:

@@ -1,0 +1,45 @@
+"""Walk a stepper through the moments that an animation or a lesson shows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from synnet.diagram.scene import Scenery
+from synnet.errors import DivergedError, InvalidValueError, whole
+
+RUN_FRAMES, MAX_FRAMES = 40, 600
+
+
+def each_step(stepper: Any, scenery: Scenery, samples: int) -> Iterator[None]:
+    """Stop on the steps of the sample under way and of those after it, but not on folded ones."""
+    samples = whole("samples", samples, 1)
+    stepper.back_sample()
+    drawn = {neuron["name"] for neuron in scenery.of(stepper.net)["layout"]["neurons"]}
+    everyone = set(stepper.net.names)
+    if (count := 2 * samples * len(drawn - {n.name for n in stepper.net.inputs})) > MAX_FRAMES:
+        raise InvalidValueError(
+            f"that makes {count:,} frames, and the limit is {MAX_FRAMES}; "
+            "give fewer samples, or epochs to show a whole run"
+        )
+    for _ in range(samples):
+        for event in stepper:
+            if event.neuron in drawn or event.neuron not in everyone or not event.finite:
+                yield
+            if not event.finite:
+                return
+            if event.loss is not None:
+                break
+
+
+def each_epoch(stepper: Any, epochs: int) -> Iterator[int]:
+    """Stop at evenly spread epochs, from the start to `epochs`."""
+    for epoch in np.unique(np.linspace(0, epochs, RUN_FRAMES + 1).round()).astype(int).tolist():
+        try:
+            stepper.seek_epoch(epoch)
+        except DivergedError:  # its own message says that the stepper stays there
+            raise DivergedError(
+                f"training diverges in epoch {stepper.event.epoch}, before the {epochs:,} asked "
+                "for; lower the rate, or give fewer epochs"
+            ) from None
+        yield epoch

@@ -1,0 +1,36 @@
+"""The live view. docs/viewer.md is the manual.
+
+The page in static/ sends a command, and shows the frame that comes back. session.py runs the
+commands on an experiment, and frame.py describes it, with results.py, curves.py and inspector.py.
+server.py, widget.py and replay.py are the three ways to carry frames to the page.
+"""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+from synnet.extras import require
+
+if TYPE_CHECKING:
+    from synnet.viewer.widget import View
+
+
+def view(thing: Any = None, X: Any = None, Y: Any = None, **options: Any) -> "View | None":
+    """Watch and steer learning: as a widget in a notebook, or else in the browser until Ctrl-C.
+
+    Give a network with X and Y, a Stepper, a Model with its table, a table, or nothing. A table
+    takes the options of `Model.train`, and any of them but a Stepper takes `shuffle`.
+    """
+    from synnet.viewer.experiment import Experiment
+    from synnet.viewer.session import Session
+
+    session = Session(Experiment.of(thing, X, Y, **options))
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel"):
+        require("anywidget", "notebook")
+        from synnet.viewer.widget import View
+
+        return View(session, shell)
+    from synnet.viewer.server import serve
+
+    serve(session)
+    return None

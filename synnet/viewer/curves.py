@@ -1,0 +1,95 @@
+"""Curves over time, with x and y as shares of their box: the loss, and one number's history."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from synnet.diagram.palette import scale_limit
+from synnet.diagram.text import printable, short
+from synnet.engine.plan import Floats
+from synnet.stepping import Stepper
+from synnet.stepping.moves import Edit
+
+POINTS = 300
+# Where the logarithmic scale may end: at 1, 2 or 5 times a power of ten.
+ENDS = [power + math.log10(step) for power in range(-12, 31) for step in (1, 2, 5)]
+
+
+def shares(x: ArrayLike, y: ArrayLike, across: float, low: float, high: float) -> list[Any]:
+    """Return the finite points of a curve, within a box from 0 to `across` and `low` to `high`."""
+    points = np.column_stack([np.divide(x, across), np.subtract(y, low) / (high - low)])
+    return [*points[np.isfinite(points).all(axis=1)].clip(0, 1).round(4).tolist()]
+
+
+def history(samples: Sequence[float], values: Sequence[float], rows: int) -> dict[str, Any]:
+    finite = [value for value in values if abs(value) < 1e300] or [0.0]
+    low, high = min(finite), max(finite)
+    pad = 0 if high > low else max(1.0, abs(low))
+    return {
+        "points": shares(samples, values, max(samples[-1], 1), low - pad, high + pad),
+        "low": short(low - pad),
+        "high": short(high + pad),
+        "span": f"{samples[-1]:,} samples" if samples[-1] < 2 * rows else _epochs(samples, rows),
+    }
+
+
+def _epochs(samples: Sequence[float], rows: int) -> str:
+    return f"{samples[-1] // rows:,} epochs"
+
+
+class LossCurve:
+    """The timeline. The held-out loss is known only at the moments that the page has shown."""
+
+    def __init__(self) -> None:
+        self._held: dict[int, tuple[int, float]] = {}  # by samples finished: position and loss
+        self._edits: list[Edit] = []
+
+    def note_held_out(self, stepper: Stepper, edits: list[Edit], loss: float | None) -> None:
+        self._forget_changed(edits)
+        if loss is not None and math.isfinite(loss):
+            self._held[stepper.samples] = stepper.position, loss
+        if len(self._held) > 2 * POINTS:  # thin out where they are dense
+            width = max(self._held) / POINTS
+            spread = {samples // width: samples for samples in sorted(self._held, reverse=True)}
+            self._held = {samples: self._held[samples] for samples in spread.values()}
+
+    def _forget_changed(self, edits: list[Edit]) -> None:
+        if changed := {*edits} ^ {*self._edits}:
+            first = min(edit.position for edit in changed)
+            self._held = {s: point for s, point in self._held.items() if point[0] < first}
+        self._edits = edits
+
+    def describe(
+        self, stepper: Stepper, losses: Floats, edits: list[Edit], rows: int
+    ) -> dict[str, Any]:
+        self._forget_changed(edits)
+        now, known = stepper.samples / rows, len(losses)
+        span = math.ceil(scale_limit([1, now, known]))
+        stride = 1 << (known // POINTS).bit_length()  # so that the points stay put as it grows
+        epochs = np.unique(np.r_[0:known:stride, 0 : min(known, 20), max(known - 1, 0) : known])
+        held_x = np.array(sorted(self._held))
+        training, held = (
+            np.log10(np.clip(values, 1.001e-12, 1e29))
+            for values in (losses[epochs], [self._held[samples][1] for samples in held_x])
+        )
+        levels = [level for level in np.r_[training, held].tolist() if math.isfinite(level)]
+        low = max(end for end in ENDS if end <= min(levels, default=-1))
+        high = min(end for end in ENDS if end >= max([low + 0.5, *levels]))
+        latest = self._held.get(stepper.samples)
+        return {
+            "span": span,
+            "now": now,
+            "training": shares(epochs + 1, training, span, low, high),
+            "held": shares(held_x / rows, held, span, low, high),
+            "low": f"{10.0**low:g}",
+            "high": f"{10.0**high:g}",
+            "training_loss": f"{losses[stepper.epoch - 1]:.4g}" if stepper.epoch else "",
+            "held_loss": f"{latest[1]:.4g}" if latest else "",
+            "edits": [
+                [stepper.samples_at(edit.position) / rows / span, printable(edit.description)]
+                for edit in edits[-100:]
+            ],
+        }

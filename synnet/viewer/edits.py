@@ -1,0 +1,106 @@
+"""The edits that the page offers. Each is also written down as Python, for the download."""
+
+from itertools import count
+from typing import Any
+
+from synnet.errors import InvalidValueError, choice
+from synnet.gates import GATES
+from synnet.network import Network
+from synnet.neuron import Neuron
+from synnet.stepping.events import Part
+
+NUMBERS = ("weight", "threshold", "dropout", "rate", "momentum", "weight_decay", "loss")
+FIELDS = {
+    "synapse": ("weight", "frozen"),
+    "hidden": ("threshold", "threshold_frozen", "gate", "dropout"),
+    "output": ("threshold", "threshold_frozen", "gate"),
+    "input": (),
+    "network": ("rate", "momentum", "weight_decay", "gate", "dropout"),
+}
+
+
+def as_part(value: object) -> Part:
+    """Read a neuron's name or a synapse's two ends, as JSON has them."""
+    match value:
+        case str():
+            return value
+        case [str(source), str(dest)]:
+            return source, dest
+    raise InvalidValueError(f"{value!r:.60} names no neuron or synapse")
+
+
+def as_value(field: str, typed: object) -> Any:
+    """Read what was typed or ticked. The network itself checks the range."""
+    if field not in NUMBERS:
+        return bool(typed) if field.endswith("frozen") else typed
+    try:
+        return float(str(typed).replace("−", "-").replace(",", "."))
+    except ValueError:
+        raise InvalidValueError(f"{field} must be a number, not {typed!r:.60}") from None
+
+
+class Editor:
+    def __init__(self, net: Network) -> None:
+        self.net = net
+        self.code: list[str] = []
+
+    def set(self, part: Part | None, field: str, value: Any) -> None:
+        """Set a part's field. With no part, it is the network's, or every hidden neuron's."""
+        owner = self.net if part is None else self.net[part]
+        kind = "network" if part is None else getattr(owner, "role", "synapse")
+        choice(f"field of this {kind}", field, dict.fromkeys(FIELDS[kind]))
+        if part is None and field in FIELDS["hidden"]:
+            if not (hidden := self.net.plan().hidden):
+                raise InvalidValueError(f"{field} is set on hidden neurons, and there are none")
+            for neuron in hidden:
+                self.set(neuron.name, field, value)
+            return
+        setattr(owner, field, value)
+        index = "" if part is None else f"[{part!r}]" if kind != "synapse" else f"[{_listed(part)}]"
+        self.code.append(f"net{index}.{field} = {value!r}")
+
+    def connect(self, source: str, dest: str) -> None:
+        self._call("connect", source, dest)
+
+    def remove(self, part: Part) -> None:
+        if isinstance(part, tuple):
+            self._call("disconnect", *part)
+        elif (role := self.net[part].role) == "hidden":
+            self._call("remove_neuron", part)
+        else:
+            raise InvalidValueError(f"{part} is an {role}, which the data needs")
+
+    def add_neuron(self, near: Part | None) -> str:
+        """Add a neuron that is wired like a hidden one, or that bridges a synapse. Name it."""
+        net = self.net
+        if isinstance(near, tuple):
+            sources, dests = [net[near].source], [net[near].dest]
+        elif peer := self._peer(near):
+            sources = [synapse.source for synapse in peer.synapses_in]
+            dests = [synapse.dest for synapse in peer.synapses_out]
+        else:
+            sources, dests = [*net.inputs], [*net.outputs]
+        depth = 1 + max((i for i, c in enumerate(net.columns) if {*c} & {*sources}), default=0)
+        name = next(name for i in count() if (name := f"h{depth}_{i}") not in net)
+        self._call("add_neuron", name)
+        edges = [(n.name, name, None) for n in sources] + [(name, n.name, None) for n in dests]
+        self._call("connect_all", edges)
+        if (peer := self._peer(near)) and peer.name != name:
+            if peer.dropout != net[name].dropout:
+                self.set(name, "dropout", peer.dropout)
+            if peer.gate.name != net[name].gate.name:
+                self.set(name, "gate", peer.gate.name if peer.gate.name in GATES else peer.gate)
+        return name
+
+    def _peer(self, near: Part | None) -> Neuron | None:
+        if isinstance(near, str) and self.net[near].role == "hidden":
+            return self.net[near]
+        return next(iter(self.net.plan().hidden), None)
+
+    def _call(self, method: str, *arguments: Any) -> None:
+        getattr(self.net, method)(*arguments)
+        self.code.append(f"net.{method}({_listed(arguments)})")
+
+
+def _listed(values: Any) -> str:
+    return ", ".join(map(repr, values))

@@ -1,0 +1,128 @@
+"""A frame: all that the page shows at one moment, as plain data."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from synnet.diagram.look import Moment, without_sample
+from synnet.diagram.palette import THEMES
+from synnet.diagram.scene import Scenery, describe
+from synnet.diagram.text import printable
+from synnet.stepping import Explanation
+from synnet.viewer.curves import LossCurve
+from synnet.viewer.experiment import Experiment
+from synnet.viewer.inspector import Inspector
+from synnet.viewer.results import Results
+
+QUICK = 0.015  # seconds; a slower part is not redone for every click
+SHARE = 5  # during play, a slow part gets one part in this many of the time
+DIGITS, TERMS = 4, 8
+
+
+class Slow:
+    """A part of the frame that lags behind if it is costly. The page asks again when it is idle."""
+
+    def __init__(self) -> None:
+        self.value: Any = None
+        self.key: object = None
+        self.cost = self.finished = 0.0
+        self.stale = False
+
+    def get(self, make: Callable[[], Any], key: object, running: bool, thorough: bool) -> Any:
+        """Return the part. One made for another `key` is of no use, so it is then None."""
+        started = time.perf_counter()
+        due = running and started - self.finished > SHARE * self.cost
+        self.stale = not (thorough or due or self.cost < QUICK)
+        if not self.stale:
+            self.value, self.key, self.finished = make(), key, time.perf_counter()
+            self.cost = self.finished - started
+        return self.value if key == self.key else None
+
+
+class Framer:
+    def __init__(self, experiment: Experiment) -> None:
+        self.stepper = experiment.stepper
+        self.scenery, self.curve = Scenery(), LossCurve()
+        self.results, self.inspector = Results(experiment), Inspector(self.stepper)
+        self.close_up = True  # whether the latest step is lit, and the rest faded
+        self._results, self._history = Slow(), Slow()
+        self._layout: object = None
+        self._layouts = 0
+
+    def moved(self, close_up: bool) -> None:
+        self.close_up, self.results.asked = close_up, False
+
+    def frame(self, theme: str, running: bool = False, thorough: bool = True) -> dict[str, Any]:
+        """Describe the present. While `running` too fast to read, single samples are left out."""
+        stepper, blurred = self.stepper, running and not self.close_up
+        losses, edits = stepper.losses, stepper.edits
+        self.scenery.theme = theme
+        event, net = stepper.event, stepper.net
+        lit = event and self.close_up and event.neuron in net
+        scene = self.scenery.at(net, Moment(event.neuron, event.phase) if event and lit else None)
+        if blurred or not event:
+            without_sample(scene["look"])
+        if scene["layout"] is not self._layout:
+            self._layout, self._layouts = scene["layout"], self._layouts + 1
+
+        def results() -> dict[str, Any]:
+            described = self.results.describe(THEMES[theme], losses, edits)
+            self.curve.note_held_out(stepper, edits, self.results.held_loss)
+            return described
+
+        chosen = self.inspector.describe()
+        key = chosen and (chosen["part"], chosen["field"])
+        history = self._history.get(self.inspector.history, key, running, thorough)
+        return {
+            "position": stepper.position,
+            "epoch": stepper.epoch,
+            "theme": {"name": theme, **_colors(theme)},
+            "scene": {**scene, "id": f"{id(self)}.{self._layouts}", "about": describe(scene)},
+            "working": None if blurred else _working(stepper.explain(DIGITS, TERMS)),
+            "row": None if blurred or not event else self.results.row(event.row),
+            "results": self._results.get(results, theme, running, thorough),
+            "timeline": self.curve.describe(stepper, losses, edits, self.results.rows),
+            "inspector": chosen and {**chosen, "history": history},
+            "breakpoints": [getattr(p, "__name__", str(p)) for p in stepper.breakpoints],
+            "edits": [printable(edit.description) for edit in edits[-3:]],
+            "stale": self._results.stale or self._history.stale,
+        }
+
+
+@cache
+def _colors(name: str) -> dict[str, Any]:
+    theme, shares = THEMES[name], np.linspace(-1, 1, 9).tolist()
+    return {
+        "colors": vars(theme),
+        "lines": [*map(theme.line, shares)],
+        "fills": [*map(theme.fill, shares)],
+    }
+
+
+def _working(explanation: Explanation) -> dict[str, Any]:
+    """The markup in these comes from stepping/notation.py, which escapes users' names."""
+    lines = []
+    for line in explanation.lines:
+        *sides, _ = line.sides()
+        terms = [
+            [{"html": p.html, "synapse": t.synapse} for p, t in zip(side, line.terms, strict=True)]
+            for side in sides
+        ]
+        name, result = line.name.html, line.result.html
+        lines.append(
+            {"name": name, "sides": terms, "result": result, "note": line.note}
+            | {"synapse": line.synapse}
+        )
+    event = explanation.event
+    return {
+        "title": printable(f"{event.neuron} {event.action}") if event else "",
+        "phase": event.phase if event else "",
+        "when": f"step {event.position:,} · epoch {event.epoch:,} · sample {event.sample:,}"
+        if event
+        else "",
+        "lines": lines,
+        "notes": explanation.notes,
+    }

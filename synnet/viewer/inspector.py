@@ -1,0 +1,88 @@
+"""The chosen neuron or synapse: its numbers, what can be done with it, and its history."""
+
+from typing import Any
+
+from synnet import stepping
+from synnet.diagram.text import printable
+from synnet.network import Network
+from synnet.stepping import Breakpoint, Stepper
+from synnet.stepping.events import Part, label
+from synnet.stepping.watches import NEURON_FIELDS
+from synnet.viewer import curves
+from synnet.viewer.edits import FIELDS
+
+HISTORY_ROWS = 64
+MOST_LISTED = 200  # of a neuron's synapses, on each side
+
+
+def breakpoints_for(net: Network, part: Part) -> dict[str, Breakpoint]:
+    """Return the breakpoints that make sense on a part, by the words for them."""
+    if isinstance(part, tuple):
+        return {"changes sign": stepping.sign_changes(net[part].source.name, net[part].dest.name)}
+    points = {
+        "fires": stepping.on_neuron(part, "forward"),
+        "trains": stepping.on_neuron(part, "backward"),
+        "saturates": stepping.saturates(part),
+        "is dropped": stepping.is_dropped(part),
+    }
+    count = {"input": 0, "output": 3, "hidden": 4}[net[part].role]
+    return dict([*points.items()][:count])
+
+
+class Inspector:
+    def __init__(self, stepper: Stepper) -> None:
+        self.stepper = stepper
+        self.part: Part | None = None
+        self.heading = ""  # of its watch
+        self._own_watch = False  # one that the user had set in Python must stay
+
+    def select(self, part: Part | None, field: str | None = None) -> None:
+        stepper, old = self.stepper, self.heading if self._own_watch else ""
+        others = {*stepper.watched} - {old}
+        if isinstance(part, str) and field is None and stepper.net[part].role != "input":
+            field = "threshold"
+        heading = "" if part is None else stepper.watch(part, field)
+        if old != heading and old in stepper.watched:
+            stepper.unwatch(old)
+        self.part, self.heading, self._own_watch = part, heading, heading not in others
+
+    def describe(self) -> dict[str, Any] | None:
+        net, part = self.stepper.net, self.part
+        if part is None or part not in net:
+            self.select(None)
+            return None
+        links: list[Part] = []
+        if isinstance(part, tuple):
+            owner: Any = net[part]
+            kind, fields = "synapse", ["weight"]
+            numbers = {"prev_weight": owner.prev_weight}
+        else:
+            owner, kind = net[part], net[part].role
+            fields = ["output"] if kind == "input" else [*NEURON_FIELDS]
+            numbers = {field: getattr(owner, field) for field in fields if field != "threshold"}
+            synapses = owner.synapses_in[:MOST_LISTED] + owner.synapses_out[:MOST_LISTED]
+            links = [(synapse.source.name, synapse.dest.name) for synapse in synapses]
+        set_points = self.stepper.breakpoints
+        return {
+            "part": part,
+            "title": printable(label(part)),
+            "kind": kind,
+            "numbers": {name: _shown(value) for name, value in numbers.items()},
+            "editable": {field: _shown(getattr(owner, field)) for field in FIELDS[kind]},
+            "breakpoints": {k: p in set_points for k, p in breakpoints_for(net, part).items()},
+            "synapses": links,
+            "fields": fields,
+            "field": self.heading.rpartition(" ")[2],
+        }
+
+    def history(self) -> dict[str, Any] | None:
+        if self.heading not in self.stepper.watched:
+            return None
+        table = self.stepper.watch_table(HISTORY_ROWS)
+        return curves.history(table["sample"], table[self.heading], len(self.stepper.X))
+
+
+def _shown(value: Any) -> str | bool:
+    if isinstance(value, bool):
+        return value
+    return f"{value + 0.0:.6g}" if isinstance(value, float | int) else str(value.name)

@@ -1,0 +1,100 @@
+"""The set-up bar: what it shows, and the new start that each change in it asks for."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from synnet.errors import InvalidValueError, choice
+from synnet.gates import GATES
+from synnet.viewer.experiment import Experiment, Origin
+
+
+def describe(experiment: Experiment) -> dict[str, Any]:
+    """Return the value of each control. One that is left out cannot be changed here."""
+    net, origin, setup = experiment.net, experiment.origin, experiment.setup
+    hidden = [neuron for column in net.columns[1:-1] for neuron in column]
+    values: dict[str, Any] = {
+        "rate": f"{net.rate:g}",
+        "momentum": f"{net.momentum:g}",
+        "weight_decay": f"{net.weight_decay:g}",
+        "gate": _shared(neuron.gate.name for neuron in hidden),
+        "dropout": _shared(f"{neuron.dropout:g}" for neuron in hidden),
+        "gates": [*GATES],
+    }
+    if origin and setup:
+        from synnet.data import BUILT_IN
+
+        values |= {"data": setup.data.name, "tables": [*BUILT_IN], "code": bool(origin.code())}
+        if not experiment.saved:
+            encoding = setup.data.encoding
+            values |= {
+                "target": ",".join(column.name for column in encoding.targets),
+                "columns": encoding.header[-1000:],
+                "hidden": ",".join(str(len(column)) for column in net.columns[1:-1]) or "0",
+                "seed": str(origin.options.get("seed") or 0),
+            }
+    return values
+
+
+def _shared(values: Iterable[str]) -> str:
+    """Return the value that all have, or nothing if they differ."""
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else ""
+
+
+def read_choices(typed: dict[str, object]) -> dict[str, Any]:
+    """Return those of the typed options that outlast a change of data."""
+    choices: dict[str, Any] = {}
+    for name, text in typed.items():
+        example = choice("option", name, {"data": "", "target": "", "hidden": "8,4", "seed": "1"})
+        if example:
+            words = str(text).replace(",", " ").split()
+            if not words or not all(word.isdecimal() and len(word) < 19 for word in words):
+                raise InvalidValueError(f"give {name} as in {example}, not {text!r:.60}")
+            numbers = [int(word) for word in words]
+            choices[name] = numbers[0] if name == "seed" and len(numbers) == 1 else numbers
+    return choices
+
+
+def restarted(experiment: Experiment, chosen: dict[str, Any], typed: dict[str, object]) -> Origin:
+    from synnet.data import BUILT_IN
+    from synnet.data.reading import built_in_table
+    from synnet.data.setups import LIVE_SETTINGS
+
+    origin = _origin(experiment)
+    if "data" in typed:
+        name = choice("built-in table", typed["data"], {name: name for name in BUILT_IN})
+        # The table itself, since a file that happened to have that name would be read instead.
+        return Origin(built_in_table(name), None, chosen, origin.shuffle, name)
+    if experiment.saved:
+        chosen = {name: chosen[name] for name in chosen if name in (*LIVE_SETTINGS, *typed)}
+    target = {"target": [str(typed["target"])]} if "target" in typed else {}
+    return replace(origin, options=origin.options | chosen | target)
+
+
+def uploaded(experiment: Experiment, chosen: dict[str, Any], content: bytes, name: str) -> Origin:
+    """A table starts afresh. A model learns on from its built-in table, or from the open one."""
+    from synnet.data import Model
+    from synnet.storage import loads
+
+    origin = _origin(experiment)
+    if not name.lower().endswith(".json"):
+        return Origin(content, None, chosen, origin.shuffle, name)
+    fresh = Origin(content, None, {}, origin.shuffle, name)
+    if Model(loads(content)).encoding.built_in:
+        return fresh
+    if experiment.saved:
+        return replace(fresh, table=origin.table, table_name=origin.table_name)
+    return replace(fresh, table=origin.source, table_name=origin.name)
+
+
+def understood(experiment: Experiment) -> str:
+    from synnet.data.report import describe_data
+
+    return describe_data(experiment.setup.data) if experiment.setup else ""
+
+
+def _origin(experiment: Experiment) -> Origin:
+    if experiment.origin is None:
+        raise InvalidValueError("this view shows your own network, so set it up in Python")
+    return experiment.origin

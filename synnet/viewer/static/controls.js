@@ -1,0 +1,101 @@
+// Play, step and back, by button and by key.
+
+import { button, field, h, icon, refill, set } from "./dom.js";
+
+const UNITS = ["neuron", "layer", "sample", "epoch"];
+const SPEEDS = [ // each is one command, and the milliseconds until the next
+  ["1 neuron a second", "neuron", 1, 1000],
+  ["4 neurons a second", "neuron", 1, 250],
+  ["2 samples a second", "sample", 1, 500],
+  ["20 samples a second", "sample", 1, 50],
+  ["2 epochs a second", "epoch", 1, 500],
+  ["10 epochs a second", "epoch", 1, 100],
+  ["100 epochs a second", "epoch", 4, 40],
+  ["full speed", "epoch", null, 0],
+];
+const ICONS = {
+  play: "M4 2l10 6-10 6z",
+  pause: "M3 2h4v12H3zm6 0h4v12H9z",
+  start: "M2 3h2v10H2zm12 0v10L5 8z",
+  back: "M10.5 2L4.5 8l6 6 1.5-1.5L7.5 8 12 3.5z",
+  step: "M5.5 2l6 6-6 6L4 12.5 8.5 8 4 3.5z",
+};
+
+export function makeControls(app) {
+  const replay = app.kind === "replay";
+  const group = `unit${Math.random()}`;
+  const units = UNITS.map((value, i) => h("input", { type: "radio", name: group, value, checked: !i }));
+  const speed = h("input", { type: "range", min: 0, max: replay ? 5 : SPEEDS.length - 1, value: replay ? 0 : 5 });
+  const speedName = h("span", { "aria-hidden": "true" });
+  const play = button("", toggle, { class: "primary", title: "Space" });
+  let wake = () => {}, round = 0;
+
+  function showSpeed() {
+    speedName.textContent = SPEEDS[speed.value][0];
+    set(speed, { "aria-label": "Speed", "aria-valuetext": speedName.textContent });
+    wake();
+  }
+
+  function setPlaying(playing) {
+    app.playing = playing;
+    app.root.classList.toggle("playing", playing);
+    refill(play, icon(playing ? ICONS.pause : ICONS.play), playing ? "Pause" : "Play");
+    wake();
+  }
+
+  async function toggle() {
+    setPlaying(!app.playing);
+    if (!app.playing) return app.send({ do: "pause" });
+    app.say("");
+    for (const mine = ++round; app.playing && mine === round; ) {
+      const [, unit, count, wait] = SPEEDS[speed.value], started = performance.now();
+      const reply = await app.send({ do: "play", unit, count });
+      if (reply.stop) return setPlaying(false);
+      await new Promise((resolve) => setTimeout((wake = resolve), started + wait - performance.now()));
+    }
+  }
+
+  app.move = (command, upload) => {
+    if (app.playing) setPlaying(false);
+    return app.send(command, upload);
+  };
+  const walk = (direction) => app.move({ do: direction, unit: units.find((unit) => unit.checked).value });
+  const seek = (epoch) => app.move({ do: "seek", epoch });
+
+  app.onKey = (event) => {
+    const target = event.composedPath()[0], key = event.key;
+    if (event.defaultPrevented || event.altKey || target.matches("input[type=text], select")) return;
+    if (key === " " && target.matches("button, summary, input[type=checkbox]")) return;
+    if (key !== " " && target.matches("input[type=range]")) return;
+    const plain = {
+      " ": toggle,
+      ArrowRight: () => walk("step"),
+      ArrowLeft: () => walk("back"),
+      Home: () => seek(0),
+      End: () => seek(Number.MAX_SAFE_INTEGER),
+      Escape: () => app.select(null),
+      ...Object.fromEntries(units.map((unit, i) => [i + 1, () => (unit.checked = true)])),
+    };
+    const withControl = { z: !replay && (() => app.move({ do: "undo" })) };
+    const action = (event.ctrlKey || event.metaKey ? withControl : plain)[key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  };
+
+  speed.addEventListener("input", showSpeed);
+  showSpeed();
+  setPlaying(false);
+  const node = h("div", { class: "controls" },
+    h("div", { class: "row" }, play, field(speedName, speed, { class: "field speed" })),
+    h("div", { class: "row" },
+      button(icon(ICONS.start), () => seek(0), { class: "start", "aria-label": "To the start", title: "To the start (Home)" }),
+      button([icon(ICONS.back), "Back"], () => walk("back"), { title: "←" }),
+      button(["Step", icon(ICONS.step)], () => walk("step"), { title: "→" }),
+      h("div", { class: "units", role: "radiogroup", "aria-label": "Step by" },
+        units.map((unit, i) => h("label", { title: `Step by ${unit.value} (${i + 1})` }, unit, h("span", {}, unit.value))),
+      ),
+    ),
+  );
+  return { node, show() {} };
+}

@@ -1,0 +1,33 @@
+// A lesson: commands move among the frames recorded in this file.
+
+import { mountPage } from "./app.js";
+import { bytesOf } from "./dom.js";
+
+const packed = new Blob([bytesOf(document.getElementById("synnet").dataset.recording)]);
+const unpacked = packed.stream().pipeThrough(new DecompressionStream("gzip"));
+const { pool, moments, first } = await new Response(unpacked).json();
+let at = first;
+
+function nextEnd(unit, direction) {
+  let place = at + direction;
+  while (moments[place + direction] && !moments[place].ends.includes(unit)) place += direction;
+  return moments[place] ? place : at;
+}
+
+function nearest(epoch) {
+  if (epoch > moments.at(-1).now) return moments.length - 1;
+  const gaps = moments.map((moment) => Math.abs(moment.now - epoch));
+  return gaps.indexOf(Math.min(...gaps));
+}
+
+async function ask({ do: command, unit, epoch, theme }) {
+  const before = at;
+  if (command === "seek") at = nearest(epoch);
+  else if (unit) at = nextEnd(unit, command === "back" ? -1 : 1);
+  const parts = Object.entries(moments[at].frames[theme]);
+  const frame = Object.fromEntries(parts.map(([name, place]) => [name, JSON.parse(pool[place])]));
+  const ended = at === before && (command === "step" || command === "play");
+  return { frame, stop: ended, notice: ended ? "The recording ends here." : undefined };
+}
+
+mountPage({ ask, kind: "replay" }).send({ do: "look" });

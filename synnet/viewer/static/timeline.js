@@ -1,0 +1,55 @@
+// The loss curve, which is also the timeline: drag along it to go back and forth.
+
+import { h, plot, pointsOf, refill, set, svg, whenChanged } from "./dom.js";
+
+export function makeTimeline(app) {
+  const [training, held] = ["training", "held"].map((name) => svg("polyline", { class: name }));
+  const [high, low, span, readout, edits, future] = ["high", "low", "span", "readout", "edits", "future"]
+    .map((name) => h("div", { class: name }));
+  const seek = (epoch) => app.move({ do: "seek", epoch: Math.max(0, epoch) });
+  let dragSpan = 1; // fixed during a drag, so that the scale does not slip away under the pointer
+
+  function scrub(event) {
+    const box = track.getBoundingClientRect();
+    seek(Math.min(1, (event.clientX - box.left) / box.width) * dragSpan);
+  }
+
+  const track = h("div", {
+    class: "track", role: "slider", tabindex: 0, "aria-label": "Timeline", "aria-valuemin": 0,
+    onpointerdown(event) {
+      track.setPointerCapture(event.pointerId);
+      dragSpan = app.frame.timeline.span;
+      scrub(event);
+    },
+    onpointermove: (event) => track.hasPointerCapture(event.pointerId) && scrub(event),
+    onkeydown(event) {
+      const { now, span } = app.frame.timeline, sign = { PageUp: 1, PageDown: -1 }[event.key];
+      if (!sign) return;
+      event.preventDefault();
+      seek(now + (sign * span) / 10);
+    },
+  }, plot(held, training), future, edits);
+
+  const showEdits = whenChanged((marks) =>
+    refill(edits, marks.map(([x, text]) => h("i", { style: `left: ${100 * x}%`, title: `Edit: ${text}` }))),
+  );
+  const entry = (name, label, value) => h("span", { class: name }, `${label} `, h("b", {}, value || "–"));
+
+  function show({ timeline: t, epoch }) {
+    set(training, { points: pointsOf(t.training) });
+    set(held, { points: pointsOf(t.held) });
+    set(track, { "aria-valuemax": t.span, "aria-valuenow": t.now, "aria-valuetext": `epoch ${epoch}` });
+    future.style.left = `${(100 * t.now) / t.span}%`;
+    high.textContent = t.high;
+    low.textContent = t.low;
+    span.textContent = `${t.span.toLocaleString("en")} epoch${t.span > 1 ? "s" : ""}`;
+    refill(readout,
+      entry("epoch", "Epoch", epoch.toLocaleString("en")),
+      entry("training", "training loss", t.training_loss),
+      t.held.length > 0 && entry("held", "held-out loss", t.held_loss),
+    );
+    showEdits(t.edits);
+  }
+
+  return { node: h("div", { class: "timeline" }, readout, span, high, low, track), show };
+}

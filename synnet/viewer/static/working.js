@@ -1,0 +1,52 @@
+// The latest step, worked through. Pointing at a term lights its synapse.
+
+import { h, keyOf, refill, whenChanged } from "./dom.js";
+
+export function makeWorking(app) {
+  const node = h("section", { class: "working", "aria-label": "Working", tabindex: 0 });
+
+  // The one place that takes markup. Python writes it, and escapes users' names.
+  function math(markup, attributes = {}) {
+    return Object.assign(h("span", attributes), { innerHTML: markup });
+  }
+
+  const about = (synapse) => synapse ? {
+    class: "term", "data-synapse": keyOf(synapse),
+    onpointerenter: () => app.light(synapse), onpointerleave: () => app.light(null), onclick: () => app.select(synapse),
+  } : {};
+
+  function line({ name, sides, result, note, synapse }) {
+    const written = sides.map((terms) =>
+      h("span", { class: "side" }, terms.map((term, i) => [math((i ? "" : "= ") + term.html, about(term.synapse)), " "])));
+    return [
+      h("div", { class: "name" }, math(name, about(synapse))),
+      h("div", { class: "sides" }, written, math(`= <b>${result}</b>`, { class: "result" }), note && h("small", {}, note)),
+    ];
+  }
+
+  const welcome = () => h("div", { class: "hint" },
+    h("h2", {}, "Watch it learn"),
+    h("p", {}, "Press ", h("b", {}, "Play"), app.kind === "replay" ? " to go through the lesson." : ", and see the network find the pattern in the data."),
+    h("p", {}, h("b", {}, "Step"), " lets one neuron act, and works through its arithmetic here. ",
+      h("b", {}, "Back"), " undoes it, and so does dragging along the loss curve."),
+    app.kind !== "replay" && h("p", {}, "Click a neuron or a line to look inside it and change it."),
+    h("p", { class: "keys" }, [["Space", "play"], ["← →", "back and step"], ["1 – 4", "size of a step"]]
+      .map(([key, does]) => h("span", {}, h("kbd", {}, key), ` ${does}`))),
+  );
+
+  const draw = whenChanged((working, row) => {
+    app.light(null);
+    if (!working) {
+      return refill(node, h("div", { class: "hint running" }, h("h2", {}, "Learning…"), h("p", {}, "Pause to see the arithmetic.")));
+    }
+    if (!working.title) return refill(node, welcome());
+    refill(node,
+      h("h2", { role: "status" }, working.title, h("span", { class: "phase" }, working.phase === "forward" ? "forward →" : "← backward")),
+      h("p", { class: "when" }, working.when, h("br"), row),
+      h("div", { class: "lines" }, working.lines.map(line)),
+      working.notes.map((note) => h("p", { class: "note" }, note)),
+    );
+  });
+
+  return { node, show: (frame) => draw(frame.working, frame.row?.text) };
+}

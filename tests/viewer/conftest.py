@@ -1,0 +1,26 @@
+import pytest
+
+from tests.viewer.browsing import CHROMIUM, chromium
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if CHROMIUM is None:
+        pytest.skip("these tests drive Chromium, which is not on PATH")
+    playwright.expect.set_options(timeout=30_000)
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """A page whose console must stay clean. A test that expects a complaint clears the list."""
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.complaints = []
+    page.on("console", lambda message: page.complaints.append(message.text))
+    page.on("pageerror", lambda error: page.complaints.append(str(error)))
+    yield page
+    complaints = [*page.complaints]
+    page.close()
+    assert complaints == []

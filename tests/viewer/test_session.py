@@ -1,0 +1,209 @@
+"""The page's commands, without a browser."""
+
+import base64
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import synnet
+from synnet import Model, Network, Neuron, Stepper, SynnetError
+from synnet.data import prepare, table
+from synnet.storage import dumps
+from synnet.viewer.experiment import Experiment
+from synnet.viewer.session import COMMANDS, Session
+from tests.helpers import XOR_X, XOR_Y, bits
+
+
+def start(*arguments, **options):
+    return Session(Experiment.of(*arguments, **options))
+
+
+def do(session, name, upload=b"", /, **arguments):
+    """Run a command that must work, and return its frame, fully up to date."""
+    assert "error" not in session.answer({"do": name, **arguments}, upload)
+    return session.answer({"do": "look"})["frame"]
+
+
+def fetch(session, kind):
+    return base64.b64decode(session.answer({"do": "download", "kind": kind})["file"]["base64"])
+
+
+@pytest.mark.parametrize("name", ["iris", "sum", "moons"])
+def test_the_scores_are_the_models_own(name):
+    session = start(name)
+    results = do(session, "step", unit="epoch")["results"]
+    setup = prepare(name)
+    setup.net.fit(setup.X, setup.Y, 1)
+    for (_, shown, rows), training in zip(results["scores"], [True, False], strict=True):
+        (score,) = setup.model.score(setup.data, training=training)
+        assert (float(shown), rows) == (pytest.approx(score.value, rel=2e-3), score.rows)
+    kinds = {"iris": "confusion", "sum": "scatter", "moons": "plane"}
+    assert results["chart"]["kind"] == kinds[name]
+
+
+def test_the_held_out_loss_is_right_and_an_edit_forgets_its_future():
+    session = start("sum")
+    for _ in range(3):
+        timeline = do(session, "step", unit="epoch")["timeline"]
+    X, Y = session.experiment.held_out()
+    expected = np.mean((session.stepper.net.predict(X) - Y) ** 2) / 2
+    assert (timeline["held_loss"], len(timeline["held"])) == (f"{expected:.4g}", 3)
+    do(session, "back", unit="epoch")
+    timeline = do(session, "set", field="rate", value="0.01")["timeline"]
+    assert (len(timeline["held"]), len(timeline["training"])) == (2, 2)
+
+
+def test_playing_and_looking_change_no_bit_of_the_run():
+    net, twin = (Network([2, 3, 1], dropout=0.2, seed=1) for _ in range(2))
+    session = start(net, XOR_X, XOR_Y)
+    do(session, "select", part="h1_0")
+    for unit, count in [("neuron", 1), ("sample", 1), ("epoch", 3), ("epoch", None)] * 2:
+        do(session, "play", unit=unit, count=count)
+        do(session, "diagnose")
+    for kind in "svg", "solution", "lesson":
+        assert fetch(session, kind)
+    Stepper(twin, XOR_X, XOR_Y).seek(session.stepper.position)
+    assert bits(net) == bits(twin)
+
+
+def test_slow_play_stops_at_a_breakpoint_too():
+    session = start(Network([2, 3, 1], seed=1), XOR_X, XOR_Y)
+    do(session, "toggle_breakpoint", kind="fires", part="h1_1")
+    replies = [session.answer({"do": "play", "unit": "neuron"}) for _ in range(2)]
+    assert [reply.get("notice") for reply in replies] == [None, "Breakpoint: h1_1 fires"]
+
+
+def test_a_breakpoint_goes_with_the_neuron_that_an_undo_takes_away():
+    session = start(Network([2, 1], seed=1), XOR_X, XOR_Y)
+    do(session, "add_neuron")
+    do(session, "toggle_breakpoint", kind="fires", part="h1_0")
+    assert do(session, "undo")["breakpoints"] == []
+    assert do(session, "play", unit="epoch", count=2)["epoch"] >= 1
+
+
+def test_a_new_start_keeps_the_chosen_settings_and_can_be_undone():
+    session = start(None)
+    do(session, "set", field="rate", value="0.1")
+    do(session, "step", unit="epoch")
+    before = bits(session.stepper.net)
+    setup = do(session, "restart", data="moons", hidden="3, 2", seed="7")["setup"]
+    assert (setup["data"], setup["hidden"], setup["rate"]) == ("moons", "3,2", "0.1")
+    assert bits(session.stepper.net) == bits(prepare("moons", hidden=[3, 2], seed=7, rate=0.1).net)
+    assert do(session, "undo")["epoch"] == 1
+    assert bits(session.stepper.net) == before
+
+
+def test_the_code_rebuilds_every_kind_of_edit():
+    session = start("xor", dropout=0.1)
+    do(session, "restart", data="and")
+    for name, arguments in [
+        ("set", {"field": "gate", "value": "relu"}),
+        ("select", {"part": ["a", "h1_0"]}),
+        ("add_neuron", {}),
+        ("set", {"part": ["a", "h1_1"], "field": "frozen", "value": True}),
+        ("connect", {"source": "b", "dest": "and"}),
+        ("remove", {"part": "h1_2"}),
+        ("remove", {"part": ["a", "h1_0"]}),
+        ("add_neuron", {}),
+    ]:
+        do(session, name, **arguments)
+        do(session, "step", unit="layer")
+    scope = {}
+    exec(fetch(session, "code"), scope)
+    assert bits(scope["net"]) == bits(session.stepper.net)
+
+
+def test_an_opened_model_learns_on_from_the_open_table():
+    content = table("moons").to_csv(index=False).encode()
+    model = Model.train(table("moons"), hidden=2, epochs=1)
+    session = start("xor")
+    do(session, "open", content, name="mine.csv")
+    assert do(session, "restart", target="x")["results"]["metric"] == "RMSE"
+    frame = do(session, "open", dumps(model).encode(), name="model.json")
+    assert bits(session.stepper.net) == bits(model.net)
+    assert frame["results"]["scores"][1][1] == f"{model.scores[0].value:.3f}"
+
+
+def test_a_request_cannot_name_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "secret.csv", "iris":
+        (tmp_path / name).write_text("hidden,b\n1,2\n3,4\n5,7\n")
+    session = start("xor")
+    reply = session.answer({"do": "restart", "data": "secret.csv"})
+    assert "unknown built-in table" in reply["error"]
+    assert "error" in session.answer({"do": "open", "name": "secret.csv"})
+    assert do(session, "restart", data="iris")["setup"]["target"] == "species"
+
+
+def test_a_diverged_run_is_still_shown_and_can_go_back():
+    net = Network([2, 3, 1], gate="linear", rate=50, seed=0)
+    session = start(net, XOR_X, XOR_Y)
+    do(session, "select", part="o0")
+    for _ in range(1000):
+        if "error" in (reply := session.answer({"do": "play", "unit": "epoch"})):
+            break
+    assert "diverged" in reply["error"]
+    json.dumps([reply["frame"], do(session, "diagnose")], allow_nan=False)
+    assert do(session, "seek", epoch=0)["position"] == 0
+
+
+def test_a_fault_in_a_users_rule_is_a_message():
+    class Broken(Neuron):
+        def hidden_train(self, settings):
+            raise RuntimeError("not written yet")
+
+    session = start(Network([2, 2, 1], neuron_type=Broken), XOR_X, XOR_Y)
+    reply = session.answer({"do": "step", "unit": "sample"})
+    assert (reply["error"], reply["frame"]["position"]) == ("RuntimeError: not written yet", 4)
+
+
+def test_a_watch_set_in_python_outlasts_the_inspector():
+    stepper = Stepper(Network([2, 2, 1], seed=0), XOR_X, XOR_Y)
+    stepper.watch(("i0", "h1_0"))
+    session = start(stepper)
+    for part in ["i0", "h1_0"], "o0", None:
+        do(session, "select", part=part)
+    assert [*stepper.watched] == ["i0 → h1_0 weight"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((Network([2, 1]),), "rows too"),
+        ((Network([2, 1]), [[1]], [1]), "2"),
+        ((3, 4, 5), "Network"),
+    ],
+)
+def test_view_names_what_is_wrong_with_its_arguments(arguments, words):
+    with pytest.raises(SynnetError, match=words):
+        synnet.view(*arguments)
+
+
+WORDS = "neuron epoch a xor h1_0 weight gate rate threshold dropout frozen relu fires 2 0.5 1e999"
+VALUES = st.sampled_from([*WORDS.split(), ["a", "h1_0"], ["h1_0", "a"], [], {}, None, -1, 1, 0.5])
+SHAPES = {
+    "step": "unit", "back": "unit", "seek": "epoch", "play": "unit count", "select": "part field",
+    "toggle_breakpoint": "kind part", "break_on_loss": "value", "clear_breakpoint": "index",
+    "set": "field value part", "connect": "source dest", "remove": "part", "download": "kind",
+    "restart": "data target hidden seed", "open": "name",
+}  # fmt: skip
+
+
+def commands(name):
+    options = dict.fromkeys(SHAPES.get(name, "").split(), VALUES)
+    return st.fixed_dictionaries({"do": st.just(name)}, optional=options)
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(COMMANDS).flatmap(commands), min_size=15, max_size=25))
+def test_any_command_gives_a_frame_and_a_refused_one_changes_nothing(caplog, messages):
+    session = start("xor", hidden=2)
+    for message in messages:
+        before = bits(session.stepper.net)
+        reply = session.answer(message)
+        json.dumps(reply["frame"], allow_nan=False)
+        assert "error" not in reply or bits(session.stepper.net) == before
+    assert caplog.text == ""  # no error was unforeseen

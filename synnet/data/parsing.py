@@ -4,13 +4,14 @@ import io
 import sys
 import warnings
 from itertools import islice, tee
+from typing import Any
 
 import chardet
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from synnet.data.layout import lines, split
-from synnet.data.spelling import GAPS
+from synnet.data.layout import Rows, lines, split
+from synnet.data.spelling import DASHES, GAPS, is_gap, is_value
 from synnet.errors import InvalidValueError
 
 # What spreadsheets save. A short table is too little text to tell rarer encodings from these:
@@ -43,11 +44,18 @@ def decode(content: bytes, name: str, charset: str | None) -> tuple[str, list[st
 
 
 def parse(
-    text: str, separator: str, first: int, top: list[str], decimal: str | None, name: str
+    text: str,
+    separator: str,
+    first: int,
+    top: list[str],
+    below: Rows,
+    decimal: str | None,
+    name: str,
 ) -> pd.DataFrame:
     """Parse from row `first` on, into as many columns as the table's `top` row has.
 
-    Columns of plain numbers come out as numbers, and the rest as text.
+    Columns of plain numbers come out as numbers, and the rest as text. `below` is a sample of
+    the rows.
     """
     # pandas pads short rows, cannot tell an empty row from a row of gaps, and stops at a NUL.
     content, numbers, widest = _checked_rows(text.replace("\0", ""), separator, first, top, name)
@@ -55,6 +63,8 @@ def parse(
         raise InvalidValueError(
             f"{name} has {len(numbers):,} rows of {widest:,}; the limit is {MAX_CELLS:,} cells"
         )
+
+    gaps: Any = {i: _gaps({row[i] for row in below if i < len(row)}) for i in range(len(top))}
 
     def read(as_text: list[int]) -> pd.DataFrame:
         with warnings.catch_warnings(action="ignore"):  # of mixed types: see below
@@ -67,7 +77,7 @@ def parse(
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 keep_default_na=False,
-                na_values=_USUAL_GAPS,
+                na_values=gaps,
                 decimal=decimal or ".",
                 float_precision="round_trip",
             ).iloc[:, : len(top)]
@@ -79,6 +89,12 @@ def parse(
     if again := [i for i in range(len(top)) if infer_dtype(frame[i]).startswith(doubts)]:
         frame = read(again)
     return frame.set_axis(numbers)
+
+
+def _gaps(sample: set[str]) -> list[str]:
+    """Return the gaps of a column. A dash is a label among words, but a gap among many numbers."""
+    cells = [cell for cell in sample - DASHES if not is_gap(cell)]
+    return [*_USUAL_GAPS, *DASHES] if len(cells) > 20 and all(map(is_value, cells)) else _USUAL_GAPS
 
 
 def _checked_rows(

@@ -194,7 +194,8 @@ def _from_bytes(
         first = start + header
         decimal = decimal or decimal_mark(chain(*rows[first:]), None if separator == ";" else ".")
         names = _names(rows[start] if header else [""] * len(rows[start]))
-        frame = parse(text, separator, first, rows[start], decimal, name).set_axis(names, axis=1)
+        frame = parse(text, separator, first, rows[start], rows[first:], decimal, name)
+        frame = frame.set_axis(names, axis=1)
     except (csv.Error, pd.errors.ParserError) as error:
         raise InvalidValueError(
             f"cannot read {name} as a table; is a quote left open? ({error})"

@@ -141,6 +141,12 @@ def test_a_late_dash_does_not_change_the_numbers_before_it():
     assert Cells(table, "a").numbers()[[0, rows - 1]].tolist() == [1.125, 1.125]
 
 
+def test_a_dash_is_a_gap_among_numbers_and_a_label_among_words():
+    table = read_table(("x,sign\n" + "".join(f"{i}.5,+\n" for i in range(30)) + "-,-\n").encode())
+    assert table.frame["x"].isna().tolist() == [False] * 30 + [True]  # with no slow path
+    assert Cells(table, "sign").labels()[-1] == "-"
+
+
 def test_a_workbook_gives_its_first_table_or_the_named_sheet():
     dates = [["day", "y"], [date(1970, 1, 3), 1]]
     content = xlsx(About=[["Read me"]], Fruit=[["Survey"], [], *ROWS], Days=dates)

@@ -156,6 +156,11 @@ class Network(Wiring):
         plan = self.plan()
         return calls.predict(plan, as_rows(X, len(plan.inputs)), engine)
 
+    def evaluate(self, X: ArrayLike, Y: ArrayLike) -> Floats:
+        """Return each row's loss, as `predict` would have it. Nothing is dropped or changed."""
+        plan = self.plan()
+        return calls.judge(plan, *as_samples(plan, X, Y))[1]
+
     def fit(
         self,
         X: ArrayLike,

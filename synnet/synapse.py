@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from typing import TYPE_CHECKING
 
 from synnet.errors import number
@@ -33,6 +34,13 @@ class Synapse:
             self._weight = value
         else:
             self._weight = self.prev_weight = number("a weight", value)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Synapse:
+        # The general way is five times slower, which a big network would feel.
+        twin = memo[id(self)] = Synapse(self.source, self.dest, self._weight)
+        twin.source, twin.dest = deepcopy(self.source, memo), deepcopy(self.dest, memo)
+        twin.prev_weight, twin.frozen = self.prev_weight, self.frozen
+        return twin
 
     def __repr__(self) -> str:
         frozen = ", frozen" if self.frozen else ""

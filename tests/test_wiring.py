@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from synnet import Network, SynnetError, kolmogorov_size
+from synnet import Network, Neuron, SynnetError, kolmogorov_size
 from synnet.wiring import MAX_SYNAPSES
 from tests.helpers import XOR_X, XOR_Y, bits, dags, random_data
 
@@ -151,3 +151,14 @@ class TestCopies:
         twin = clone(net)
         assert twin.train([3], [1]) == 2
         assert np.all(Network.from_networkx(twin.graph).predict([[5]]) == 5)
+
+
+def test_a_copy_keeps_a_neurons_own_references_to_its_synapses():
+    class Remembering(Neuron):
+        pass
+
+    net = Network([2, 1], neuron_type=Remembering)
+    net["o0"].speeds = dict.fromkeys(net["o0"].synapses_in, 0.0)
+    net.add_neuron("h")  # so that the copy reaches a synapse before its neuron
+    twin = net.copy()
+    assert [*twin["o0"].speeds] == twin["o0"].synapses_in != net["o0"].synapses_in

@@ -1,5 +1,6 @@
 """Draw the gallery afresh, into this folder: python docs/gallery/make.py"""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +65,25 @@ def plots():
     figure.savefig(HERE / "plots.png", dpi=100, metadata={"Software": None})
 
 
+def page():
+    """The viewer, in the Chromium that the tests drive."""
+    sys.path.insert(0, str(HERE.parents[1]))
+    from tests.viewer.browsing import chromium, reaches, serving
+
+    with chromium() as browser, serving(None) as server:
+        shown = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=1.5)
+        stepper = server.session.stepper
+        for epoch in [*range(41), 24]:  # so that the curves go on past the present
+            stepper.seek_epoch(epoch)
+            server.session.answer({"do": "look"})
+        stepper.run(
+            lambda e: (e.neuron, e.phase) == ("h1_2", "backward") and abs(e.after.error) > 0.3
+        )
+        shown.goto(server.url)
+        reaches(shown, stepper.position)
+        shown.screenshot(path=HERE / "view.png")
+
+
 if __name__ == "__main__":
-    for make in iris, one_sample, skips, folded, plots:
+    for make in iris, one_sample, skips, folded, plots, page:
         make()

@@ -1,4 +1,4 @@
-"""The short jobs: train on one sample, and predict many rows."""
+"""The short jobs: train on one sample, and predict or judge many rows."""
 
 import math
 

@@ -17,6 +17,14 @@ def losses(net, X, Y):
     return ((net.predict(X) - Y) ** 2).sum(axis=1) / 2
 
 
+def test_evaluate_gives_each_rows_loss_and_changes_nothing():
+    net = Network([2, 3, 1], dropout=0.5, seed=0)
+    net.fit(XOR_X, XOR_Y, 3)
+    before = bits(net)
+    assert net.evaluate(XOR_X, XOR_Y) == pytest.approx(losses(net, XOR_X, XOR_Y))
+    assert bits(net) == before
+
+
 def test_default_settings_learn_xor_for_98_seeds_of_100():
     learned = 0
     for seed in range(100):

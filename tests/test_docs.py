@@ -1,0 +1,56 @@
+"""The manual's code runs and prints what the manual says, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+from matplotlib import pyplot
+
+from synnet.extras import MissingExtraError
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "examples/README.md"]
+BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
+NUMBER = re.compile(r"\d+\.\d{8,}")
+
+
+def text_of(page):
+    return page.read_text("utf-8")
+
+
+def pages(wanted=lambda text: True):
+    chosen = sorted(page for page in PAGES if wanted(text_of(page)))
+    return pytest.mark.parametrize("page", chosen, ids=[str(p.relative_to(ROOT)) for p in chosen])
+
+
+def plain(text):
+    """Leave out the spacing, and the last digits, which vary between C libraries."""
+    return NUMBER.sub(lambda number: f"{float(number[0]):.7g}", " ".join(text.split()))
+
+
+@pages(BLOCK.search)
+def test_the_code_runs_and_prints_what_is_shown(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    scope = {"__name__": "manual"}
+    for code, shown in BLOCK.findall(text_of(page)):
+        try:
+            exec(compile(code, str(page), "exec"), scope)
+        except (MissingExtraError, ModuleNotFoundError) as error:
+            if "synnet" in str(getattr(error, "name", "")):
+                raise
+            pytest.skip(f"the rest of the page needs more: {error}")
+        finally:
+            pyplot.close("all")
+        printed = plain(capsys.readouterr().out)
+        for passage in shown.split("\n...\n"):
+            assert plain(passage) in printed
+
+
+@pages()
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(target).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]

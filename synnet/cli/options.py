@@ -16,13 +16,12 @@ DATA_HELP = (
 )
 
 
-def add_data_arguments(parser: argparse.ArgumentParser, default: str | None = None) -> None:
-    """Add DATA, which may be left out if it has a `default`, and the ways to understand it."""
+def add_data_arguments(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    """Add DATA, and the ways to understand it."""
     parser.add_argument(
         "data",
         metavar="DATA",
-        nargs="?" if default else None,
-        default=default,
+        nargs="?" if optional else None,
         help=f"{DATA_HELP}; or a saved model",
     )
     parser.add_argument(

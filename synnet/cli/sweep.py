@@ -57,7 +57,6 @@ def _values(read: Callable[[str], Any], word: str) -> list[Any]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from synnet.data import model, read_table, setups
     from synnet.sweep import sweep
 
     _check_files(args)
@@ -71,11 +70,12 @@ def run(args: argparse.Namespace) -> int:
     first = whole("--seed", args.seed or 0)
     try:
         result = sweep(
-            read_table(args.data, **options.given(args, *setups.READING_OPTIONS)),
+            args.data,
             grid or None,
             seeds=range(first, first + whole("--seeds", args.seeds, 1)),
             resume=args.resume or True,
-            **options.given(args, "target", "jobs", "scheduler", *model.TABLE_OPTIONS),
+            **options.given(args, "jobs", "scheduler"),
+            **{k: v for k, v in options.chosen(args).items() if k not in (*VARIED, "seed")},
             **fixed,
         )
     except KeyboardInterrupt:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from synnet.cli import options
+from synnet.engine.choose import compile_for_next_time
 from synnet.errors import InvalidValueError, whole
 from synnet.files import check_writable
 
@@ -55,6 +56,8 @@ def run(args: argparse.Namespace) -> int:
 
         export(model.net, args.diagram)
         print(f"Drew the network in {args.diagram}")
+    if sys.stderr.isatty():  # a person is likely to come again, and a script wants no stray process
+        compile_for_next_time()
     return status
 
 

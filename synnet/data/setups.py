@@ -29,6 +29,7 @@ class Setup:
     data: Dataset
     X: Floats
     Y: Floats
+    saved: bool = False  # whether the model came ready-made
 
     @property
     def net(self) -> Network:
@@ -52,7 +53,8 @@ def prepare(
     `options` are those of `read_table` and `Model.train`; None means the default.
     """
     options = {option: value for option, value in options.items() if value is not None}
-    if model := _saved_model(source, name):
+    saved = model = _saved_model(source, name)
+    if model:
         data = _rows_for(model, table, {"target": target, "seed": seed} | options)
     elif table is not None:
         raise InvalidValueError("give one table, or a saved model (.json) and then its table")
@@ -66,7 +68,7 @@ def prepare(
             usual = recipe.default_hidden(len(data.X), data.X.shape[1], data.Y.shape[1])
             options.setdefault("hidden", [min(size, READABLE_WIDTH) for size in usual])
         model = Model.untrained(data, seed=seed, **options)
-    return Setup(model, data, *model.encode(data))
+    return Setup(model, data, *model.encode(data), bool(saved))
 
 
 def is_model_file(path: PathLike) -> bool:

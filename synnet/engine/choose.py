@@ -1,10 +1,12 @@
 """Pick the machine for a job. Both give the same bits, so only the wait is at stake."""
 
+import subprocess
 import sys
 import threading
 import warnings
 from contextlib import suppress
 from importlib.util import find_spec
+from typing import Any
 
 from synnet.engine.machine import Machine
 from synnet.engine.plan import Plan
@@ -70,6 +72,14 @@ def compile_in_background(plan: Plan) -> None:
 
     if find_spec("numba") and compiling.acquire(blocking=False):
         threading.Thread(target=work, name="synnet compiler", daemon=True).start()
+
+
+def compile_for_next_time() -> None:
+    """If this process was slow for want of cached code, leave another behind to compile it."""
+    if Machine.seconds_spent > IMPORT_SECONDS and find_spec("numba"):
+        job = "import synnet; synnet.Network([1, 1]).fit([0], [0], 1, engine='compiled')"
+        quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        subprocess.Popen([sys.executable, "-P", "-c", job], start_new_session=True, **quiet)
 
 
 def sample_seconds(plan: Plan) -> float:

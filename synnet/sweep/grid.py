@@ -11,7 +11,7 @@ from synnet.data import recipe
 from synnet.data.columns import Category
 from synnet.data.dataset import Dataset, Names
 from synnet.data.model import TABLE_OPTIONS, Model
-from synnet.data.reading import Source, read_table
+from synnet.data.reading import READING_OPTIONS, Source, read_table
 from synnet.errors import InvalidValueError, choice, whole
 from synnet.gates import Gate
 
@@ -38,12 +38,13 @@ class Grid:
     ) -> None:
         options = {name: value for name, value in options.items() if value is not None}
         self.choices = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
+        reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
         self.target, self.fixed = target, options
         if "seed" in options:
             raise InvalidValueError("a sweep takes seeds: a count, or a list such as seeds=[3]")
-        if isinstance(data, Dataset) and (target is not None or self.choices):
+        if isinstance(data, Dataset) and (target is not None or self.choices or reading):
             raise InvalidValueError("a Dataset has chosen its columns and rows already")
-        self.source = data if isinstance(data, Dataset) else read_table(data)
+        self.source = data if isinstance(data, Dataset) else read_table(data, **reading)
         self.data = self._split(0)  # stands for the table, whatever the seeds
         self.axes = self._checked_axes(self._default_grid() if grid is None else grid)
         self.seeds = _checked_seeds(seeds)

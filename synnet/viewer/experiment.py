@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
@@ -66,7 +65,9 @@ class Experiment:
             thing = OPENING
             options["hidden"] = options.get("hidden") or [*OPENING_HIDDEN]
         if isinstance(thing, str) and thing == "-":  # a new start could not read it again
-            return cls.start(Origin(sys.stdin.buffer.read(), X, options, shuffle, thing))
+            from synnet.data.reading import read_bytes
+
+            return cls.start(Origin(read_bytes(thing), X, options, shuffle, thing))
         return cls.start(Origin(thing, X, options, shuffle))
 
     @classmethod
@@ -83,8 +84,7 @@ class Experiment:
     @property
     def saved(self) -> bool:
         """Whether the network came ready-made, so that its shape and seed cannot be chosen."""
-        o = self.origin
-        return not o or o.table is not None or str(o.name or o.source).endswith(".json")
+        return self.setup is None or self.setup.saved
 
     def task(self, X: Floats, Y: Floats) -> Task:
         """Return some encoded rows with their meaning: in a table's own words, if it has any."""

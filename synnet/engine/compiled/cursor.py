@@ -4,13 +4,17 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from llvmlite import ir
+from numba.core.codegen import get_host_cpu_features
 
 from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, INT_HEADER, RECORD
-from synnet.engine.compiled.vectors import DOUBLE, INDEX, INT
+from synnet.engine.compiled.vectors import DOUBLE, INDEX, INT, call
 
 ZERO, ONE = INT(0), INT(1)
 PARTS = ("floats", "ints", "slot", "at", "other", "step", "mask", "dropped")
 LAYOUT = ir.LiteralStructType([DOUBLE.as_pointer(), INDEX.as_pointer(), *[INT] * 6])
+
+# On AMD processors without AVX-512, masked stores make training twice as slow as blends do.
+SLOW_MASKED_STORE = {"+avx", "-avx512f"} <= {*get_host_cpu_features().split(",")}
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,10 @@ class Cursor:
         if width > 1:
             bits = builder.trunc(self.mask, ir.IntType(width))
             lanes = builder.bitcast(bits, ir.VectorType(ir.IntType(1), width))
-            value = builder.select(lanes, value, self.load(index, width))
+            old = self.load(index, width)
+            if SLOW_MASKED_STORE:  # the fence does nothing, but keeps LLVM from using one
+                old = call(builder, "llvm.arithmetic.fence", old)
+            value = builder.select(lanes, value, old)
         builder.store(value, self.pointer(index, width), align=8)
 
     def cell(self, field: int) -> Any:

@@ -87,7 +87,7 @@ def read_table(
         if str(source).lower() in builtin.BUILT_IN and not Path(source).is_file():
             return built_in_table(str(source).lower())
         name = name or ("standard input" if source == "-" else str(source))
-        source = _read_bytes(source)
+        source = read_bytes(source)
     name = name or "the table"
     if isinstance(source, bytes):
         known = set(map(key, expected))
@@ -103,7 +103,7 @@ def built_in_table(name: str) -> Table:
     return Table(builtin.table(name).rename(lambda row: row + 1), name, built_in=True)
 
 
-def _read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike) -> bytes:
     """Return a file's content, or that of standard input for "-"."""
     try:
         if path == "-":

@@ -102,7 +102,15 @@ def slower():
 
 
 def sparse():
-    table("Irregular graphs, ns per synapse", "Layers", "Synapses", "Dense", "Irregular", "Cost")
+    table(
+        "Irregular graphs, ns per synapse",
+        "Layers",
+        "Synapses",
+        "Dense",
+        "Irregular",
+        "Cost",
+        "Depth",
+    )
     for sizes in [(3, 7, 1), (2, 10, 20, 2, 1), (10, 10, 10, 10, 10, 3), (64, 32, 10)]:
         dense, irregular, rng = network(sizes), network(sizes), np.random.default_rng(0)
         # The same neurons and as many synapses, but between pairs drawn at random.
@@ -120,7 +128,8 @@ def sparse():
         fit, epochs = long_fit(dense, X, Y)
         times = best_seconds(fit, partial(irregular.fit, X, Y, epochs))
         a, b = (t / epochs / len(X) / count * 1e9 for t in times)
-        row(sizes, f"{count:,}", f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x")
+        depth = len(irregular.layers)
+        row(sizes, f"{count:,}", f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x", str(depth))
 
 
 def start():

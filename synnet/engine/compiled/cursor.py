@@ -4,17 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from llvmlite import ir
-from numba.core.codegen import get_host_cpu_features
 
 from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, INT_HEADER, RECORD
-from synnet.engine.compiled.vectors import DOUBLE, INDEX, INT, call
+from synnet.engine.compiled.vectors import AVX2, DOUBLE, INDEX, INT, call, spread
 
-ZERO, ONE = INT(0), INT(1)
+ZERO, ONE, EVERY_LANE = INT(0), INT(1), INT((1 << BLOCK) - 1)
 PARTS = ("floats", "ints", "slot", "at", "other", "step", "mask", "dropped")
 LAYOUT = ir.LiteralStructType([DOUBLE.as_pointer(), INDEX.as_pointer(), *[INT] * 6])
-
-# On AMD processors without AVX-512, masked stores make training twice as slow as blends do.
-SLOW_MASKED_STORE = {"+avx", "-avx512f"} <= {*get_host_cpu_features().split(",")}
+FENCE = "llvm.arithmetic.fence"
 
 
 @dataclass(frozen=True)
@@ -75,15 +72,26 @@ class Cursor:
 
     def store(self, index: Any, width: int, value: Any) -> None:
         """Store `value`, but only in the lanes that take part."""
-        builder = self.builder
         if width > 1:
+            value = self._blend(value, self.load(index, width), width)
+        self.builder.store(value, self.pointer(index, width), align=8)
+
+    def _blend(self, new: Any, old: Any, width: int) -> Any:
+        builder, ints = self.builder, ir.VectorType(INT, width)
+        if not AVX2:
             bits = builder.trunc(self.mask, ir.IntType(width))
             lanes = builder.bitcast(bits, ir.VectorType(ir.IntType(1), width))
-            old = self.load(index, width)
-            if SLOW_MASKED_STORE:  # the fence does nothing, but keeps LLVM from using one
-                old = call(builder, "llvm.arithmetic.fence", old)
-            value = builder.select(lanes, value, old)
-        builder.store(value, self.pointer(index, width), align=8)
+            return builder.select(lanes, new, old)
+        # The fences compute nothing. They keep LLVM from undoing the sign bits that a blend reads,
+        # and from making a masked store, with which AMD's processors train half as fast.
+        signs = builder.shl(spread(builder, self.mask, width), ints([*range(63, 63 - width, -1)]))
+        signs = call(builder, FENCE, builder.bitcast(signs, new.type))
+        lanes = builder.icmp_signed("<", builder.bitcast(signs, ints), ints(None))
+        blend = builder.select(lanes, new, call(builder, FENCE, old))
+        if width < BLOCK:
+            return blend
+        # lanes.py branches on this test, so LLVM settles it and drops the blend for a full block.
+        return builder.select(builder.icmp_unsigned("==", self.mask, EVERY_LANE), new, blend)
 
     def cell(self, field: int) -> Any:
         """Return the index of one of this neuron's fields."""

@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from synnet.engine.compiled.layout import WIDTHS
+from synnet.engine.compiled.vectors import AVX2
 from synnet.engine.plan import Plan
 from synnet.neuron import Neuron
 from synnet.synapse import Synapse
@@ -35,7 +36,9 @@ def form_groups(plan: Plan, gates: dict[int, int], ranks: dict[Synapse, int]) ->
     groups = []
     for _, alike in groupby(plan.active, likeness):
         run = list(alike)
-        for start in range(0, len(run), WIDTHS[-1]):
-            neurons = run[start : start + WIDTHS[-1]]
+        while run:
+            # Where 16 lanes take four registers, 8 and 4 beat a quarter left empty.
+            size = 8 if AVX2 and 8 < len(run) <= 12 else WIDTHS[-1]
+            neurons, run = run[:size], run[size:]
             groups.append(Group(neurons, min(w for w in (1, *WIDTHS) if w >= len(neurons))))
     return groups

@@ -7,13 +7,13 @@ from numba.core import cgutils, types
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 
-from synnet.engine.compiled.cursor import Cursor
+from synnet.engine.compiled.cursor import EVERY_LANE, Cursor
 from synnet.engine.compiled.handles import Attribute, Method, register_handles
 from synnet.engine.compiled.layout import BLOCK, WIDTHS
 from synnet.engine.compiled.parts import Neurons, PlanHandle
 from synnet.engine.compiled.rule import Rule
 from synnet.engine.compiled.thaw import inline
-from synnet.engine.compiled.vectors import INT, bits
+from synnet.engine.compiled.vectors import AVX2, INT, bits
 
 
 @inline
@@ -90,7 +90,12 @@ def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> 
             # A branch on `dropped` cannot differ by lane, so the two sorts of lane go in turn.
             present = builder.sub(builder.shl(INT(1), size), INT(1))
             dropped = _dropped_lanes(cursor, first.rule, width)
-            call(width, mask=builder.xor(present, dropped))
+            mask = builder.xor(present, dropped)
+            if AVX2 and width == BLOCK:  # a full block gets a copy of the code with no blends
+                with builder.if_then(builder.icmp_unsigned("==", mask, EVERY_LANE)):
+                    call(width, mask=EVERY_LANE)
+                    builder.branch(done)
+            call(width, mask=mask)
             with builder.if_then(cgutils.is_not_null(builder, dropped)):
                 call(width, mask=dropped, dropped=INT(1))
             builder.branch(done)
@@ -140,6 +145,6 @@ def _in_lane(typing: Any, plan: Any, lane: Any) -> Any:
 @intrinsic
 def _in_all_lanes(typing: Any, neuron: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return Cursor.of(context, builder, args[0]).value(mask=INT((1 << BLOCK) - 1))
+        return Cursor.of(context, builder, args[0]).value(mask=EVERY_LANE)
 
     return Neurons(neuron.rule, BLOCK, "rows")(neuron), emit

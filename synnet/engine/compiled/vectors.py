@@ -10,10 +10,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.codegen import get_host_cpu_features
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
 DOUBLE, INT, INDEX = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
+AVX2 = {"+avx2", "-avx512f"} <= {*get_host_cpu_features().split(",")}  # and nothing wider
 
 
 class Vector(types.Type):

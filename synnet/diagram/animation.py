@@ -10,7 +10,6 @@ from PIL import Image
 
 from synnet.diagram.canvas import own_style, painted
 from synnet.diagram.footer import picture
-from synnet.diagram.look import without_sample
 from synnet.diagram.marks import Marks
 from synnet.diagram.pictures import render
 from synnet.diagram.scene import Scenery
@@ -25,8 +24,6 @@ GIF_DPI, GIF_PIXELS = 120, 1400  # the latter along the longer side, unless dpi 
 def _run(stepper: Any, scenery: Scenery, epochs: int) -> Iterator[Scene]:
     for epoch in each_epoch(stepper, epochs):
         frame = scenery.of(stepper.net)
-        if scenery.x is None and scenery.show == "weights":  # the last sample's would flicker
-            without_sample(frame["look"])
         loss = f"Mean loss {stepper.losses[epoch - 1]:.4g}" if epoch else "The start weights"
         frame["look"]["caption"] = f"After {epoch:,} of {epochs:,} epochs\n{loss}"
         yield frame
@@ -39,6 +36,8 @@ def _film(
     if samples is not None and epochs is not None:
         raise InvalidValueError("give samples, to show every step, or epochs, but not both")
     scenery = Scenery.checked(options)
+    if epochs is not None and scenery.x is None and scenery.show == "weights":
+        scenery.show = "parameters"  # each epoch's last sample would flicker
 
     def shoot() -> list[Scene]:
         with stepper.excursion():

@@ -15,10 +15,15 @@ SIZE = 5.6, 3.8  # inches
 LIGHT = THEMES["light"]
 DIVERGING = LinearSegmentedColormap.from_list("synnet", [*map(LIGHT.fill, np.linspace(-1, 1, 33))])
 COLORS = LIGHT.positive, LIGHT.negative, *MORE_COLORS
+MARKERS = "os^DvP<X>*"  # so that series differ by more than colour
 
 
 def color(index: int) -> str:
     return COLORS[index % len(COLORS)]
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
 
 
 def plain_axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:

@@ -125,6 +125,5 @@ def to_gexf(thing: Any) -> bytes:
 
     file = io.BytesIO()
     write_gexf(_xml_graph(thing), file)
-    return re.sub(
-        rb"\s*<meta .*?</meta>", b"", file.getvalue(), count=1, flags=re.S
-    )  # today's date
+    dated = rb"\s*<meta .*?</meta>"  # holds today's date
+    return re.sub(dated, b"", file.getvalue(), count=1, flags=re.S)

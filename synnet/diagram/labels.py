@@ -9,11 +9,8 @@ from synnet.neuron import Neuron
 
 RADIUS = 18.0
 LINE = 9.5  # from one small line to the next
-WIDEST = {
-    "value": "−0.088",
-    "threshold": "θ −0.088",
-    "error": "δ −0.088",
-}  # the room kept for the look's numbers
+# The room kept for the look's numbers.
+WIDEST = {"value": "−0.088", "threshold": "θ −0.088", "error": "δ −0.088"}
 
 
 def label(

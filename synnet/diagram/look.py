@@ -21,6 +21,7 @@ class View(NamedTuple):
     neuron_title: str
     neuron: Callable[[Neuron], float]
     learned: bool = False  # whether the neurons get that number by training, not by firing
+    sample: bool = True  # whether it shows anything of the latest sample
 
 
 def _weight_change(synapse: Synapse) -> float:
@@ -33,6 +34,7 @@ def _threshold_change(neuron: Neuron) -> float:
 
 VIEWS = {
     "weights": View("weight", lambda s: s.weight, "output", lambda n: n.output),
+    "parameters": View("weight", lambda s: s.weight, "output", lambda n: n.output, sample=False),
     "outputs": View(
         "weight × output", lambda s: s.weight * s.source.output, "output", lambda n: n.output
     ),
@@ -75,14 +77,15 @@ def look(
     weights = [view.synapse(synapse) for synapse in synapses]
     limit = scale_limit(weights) if limit is None else number("limit", limit, 1e-300)
 
-    fired, trained = _progress(net, moment)
+    fired, trained = _progress(net, moment) if view.sample else (set(), set())
+    dropped = {neuron for neuron in neurons if neuron.dropped and view.sample}
     current = trained if view.learned else fired  # the rest still hold the sample before
     values = {n: view.neuron(n) for n in neurons if n in current}
     if show == "weights" and not (moment or any(values.values())):  # nothing has fired yet
         values = {}
     inner = [value for neuron, value in values.items() if neuron.role != "input"]
     top = scale_limit(inner if view.learned else [1.0, *inner])  # the usual gates end at 1
-    looks = [_neuron(n, values.get(n), top, colors, moment) for n in neurons]
+    looks = [_neuron(n, values.get(n), top, colors, moment, n in dropped) for n in neurons]
     for neuron, dress in zip(neurons, looks, strict=True):
         if moment and neuron in trained and not neuron.dropped:
             dress["error"] = f"δ {short(neuron.error)}"
@@ -90,7 +93,7 @@ def look(
         theme=theme,
         neurons=looks,
         synapses=[
-            _synapse(synapse, weight, limit, colors, moment)
+            _synapse(synapse, weight, limit, colors, moment, dropped)
             for synapse, weight in zip(synapses, weights, strict=True)
         ],
         synapse_scale=Scale(title=view.synapse_title, limit=limit),
@@ -120,27 +123,36 @@ def without_sample(dress: Look) -> None:
 
 
 def _neuron(
-    neuron: Neuron, value: float | None, limit: float, theme: Theme, moment: Moment | None
+    neuron: Neuron,
+    value: float | None,
+    limit: float,
+    theme: Theme,
+    moment: Moment | None,
+    dropped: bool,
 ) -> NeuronLook:
-    blank = value is None or neuron.dropped
-    fill = theme.paper if blank else theme.fill(share_of(value or 0, limit))
+    fill = theme.paper if value is None or dropped else theme.fill(share_of(value, limit))
     acting = moment is not None and moment.neuron == neuron.name
     return NeuronLook(
         name=neuron.name,
-        value="off" if neuron.dropped else "" if value is None else short(value),
+        value="off" if dropped else "" if value is None else short(value),
         threshold=f"θ {short(neuron.threshold)}",
         error="",
         fill=fill,
-        ink=theme.muted if neuron.dropped else theme.ink_on(fill),
+        ink=theme.muted if dropped else theme.ink_on(fill),
         outline=theme.accent if acting else theme.muted,
         frozen=bool(neuron.threshold_frozen) and neuron.role != "input",
-        dropped=bool(neuron.dropped),
+        dropped=dropped,
         acting=acting,
     )
 
 
 def _synapse(
-    synapse: Synapse, value: float, limit: float, theme: Theme, moment: Moment | None
+    synapse: Synapse,
+    value: float,
+    limit: float,
+    theme: Theme,
+    moment: Moment | None,
+    dropped: set[Neuron],
 ) -> SynapseLook:
     source, dest = synapse.source, synapse.dest
     share = share_of(value, limit)
@@ -154,7 +166,7 @@ def _synapse(
             spot, flow = "", -1
         else:
             spot = ""
-    if source.dropped or dest.dropped:
+    if source in dropped or dest in dropped:
         spot, flow = "", 0
     faded = not (spot or flow)
     if faded:

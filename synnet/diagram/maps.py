@@ -10,15 +10,18 @@ from matplotlib.colors import Normalize, to_rgba
 from matplotlib.figure import Figure, SubFigure
 
 from synnet.diagram import grids
-from synnet.diagram.axes import DIVERGING, LIGHT, color, legend, name_axes, plain_axes
+from synnet.diagram.axes import DIVERGING, LIGHT, color, legend, marker, name_axes, plain_axes
 from synnet.diagram.canvas import literal
 from synnet.diagram.palette import scale_limit
 from synnet.diagram.plots import MANY_POINTS
 from synnet.diagram.task import Task, task_of
 from synnet.diagram.text import printable
 from synnet.engine.plan import Floats
+from synnet.gates import Step
+from synnet.network import Network
 
-MARKERS = "os^DvP<X>*"  # so that classes differ by more than colour
+SIZE, STEP_SIZE = 80, 500  # cells along each side of a decision map
+MOST_FOR_STEP_SIZE = 100  # neurons
 MOST_PANELS, PANELS_ACROSS = 48, 8
 PALE = 0.4  # the background's opacity, so that the data stand out
 
@@ -29,12 +32,12 @@ def plot_decision(
     Y: Any = None,
     *,
     target: str | None = None,
-    size: int = 80,
+    size: int | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Map the network's answer over both inputs, on a grid of `size`, with the data on top."""
     task = task_of(thing, X, Y, target)
-    over = grids.plane(task, size)
+    over = grids.plane(task, _usual_size(task.net) if size is None else size)
     answers = grids.surface(task, over)
     ax = plain_axes(ax, (5.6, 4.3))
     dots = {
@@ -57,6 +60,12 @@ def plot_decision(
     ax.spines[:].set_visible(True)
     name_axes(ax, *(axis.name for axis in task.axes))
     return ax
+
+
+def _usual_size(net: Network) -> int:
+    """A border is smoothed between the cells of a slope, but can only follow those of a jump."""
+    jumps = any(isinstance(neuron.gate, Step) for neuron in net.neurons)
+    return STEP_SIZE if jumps and len(net.names) <= MOST_FOR_STEP_SIZE else SIZE
 
 
 def _norm(values: Floats) -> Normalize:
@@ -90,7 +99,7 @@ def _classes(ax: Axes, task: Task, over: grids.Plane, scores: Floats, dots: dict
         ax.contour(over.x, over.y, margin, [0], colors=LIGHT.ink, linewidths=0.8)
     x, y = over.points.T
     handles = [
-        ax.scatter(x[task.truth == i], y[task.truth == i], c=shade, marker=MARKERS[i % 10], **dots)
+        ax.scatter(x[task.truth == i], y[task.truth == i], c=shade, marker=marker(i), **dots)
         for i, shade in enumerate(colors)
     ]
     legend(ax, handles, task.classes, task.target)

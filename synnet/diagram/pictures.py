@@ -25,7 +25,8 @@ EMPTY = "A network with no neurons"
 def draw(thing: Any, ax: Axes | None = None, **options: Any) -> Axes:
     """Draw a network, a model or a stepper on `ax`, or on a new pyplot figure. Return the axes.
 
-    show         "weights", "outputs", "errors" or "changes"
+    show         "weights", "parameters" (with nothing of the latest sample), "outputs",
+                 "errors" or "changes"
     x            a sample of inputs: show the outputs that it would give
     focus        a neuron's name: draw only its own synapses and neighbours
     direction    "right", "down" or "up"

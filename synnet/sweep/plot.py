@@ -12,17 +12,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
+from synnet.diagram.axes import COLORS, LIGHT, marker, plain_axes
 from synnet.diagram.canvas import literal
-from synnet.diagram.palette import THEMES
 from synnet.diagram.text import counted, printable, wrap
 from synnet.sweep.results import show
 
 if TYPE_CHECKING:
     from synnet.sweep.results import Sweep
 
-THEME = THEMES["light"]
-COLORS = (THEME.positive, THEME.negative, "#1b8a6b", "#c2448d", "#6b7480", "#8a6d1d")
-MARKERS = "osD^vP"  # so that the lines differ in black and white too
 MAX_PANELS = 12
 WORST = 3  # an RMSE of more than this many baselines is off the scale
 
@@ -53,7 +50,7 @@ class _Plot:
         figure.set_layout_engine("constrained", h_pad=0.09, w_pad=0.09)
         grid = self.figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         for ax, panel in zip(grid, panels, strict=False):
-            self._draw(ax, panel)
+            self._draw(plain_axes(ax), panel)
         for ax in grid[len(panels) :]:
             ax.remove()
         self._scale(grid[0])
@@ -99,10 +96,9 @@ class _Plot:
         if self.across:
             title = self.result.describe({name: panel[name].iloc[0] for name in self.across})
             ax.set_title("\n".join(wrap(title, 10, 190)), fontsize=10, **literal(title))
-        ax.axhline(self.baseline, color=THEME.muted, ls=(0, (4, 3)), lw=0.9, zorder=1)
-        ax.grid(axis="y", color=THEME.zero, lw=0.5)
+        ax.axhline(self.baseline, color=LIGHT.muted, ls=(0, (4, 3)), lw=0.9, zorder=1)
+        ax.grid(axis="y", color=LIGHT.zero, lw=0.5)
         ax.tick_params(labelsize=9)
-        ax.spines[["top", "right"]].set_visible(False)
 
     def _draw_line(self, ax: Axes, x: Any, rows: pd.DataFrame, i: int) -> None:
         color, lost = COLORS[i], self.lost[rows.index]
@@ -151,9 +147,9 @@ class _Plot:
         if self.lost.any():
             off_scale = self.lost.sum() > np.isnan(self.scores).sum()
             label = "a run diverged" + "\nor is off the scale" * bool(off_scale)
-            keys[label] = {"marker": "x", "ls": "", "mew": 1.6, "color": THEME.muted}
+            keys[label] = {"marker": "x", "ls": "", "mew": 1.6, "color": LIGHT.muted}
         if low < self.baseline < high:
-            keys["baseline"] = {"ls": (0, (4, 3)), "lw": 0.9, "color": THEME.muted}
+            keys["baseline"] = {"ls": (0, (4, 3)), "lw": 0.9, "color": LIGHT.muted}
         handles = [Line2D([], [], **style) for style in keys.values()]
         legend = self.figure.legend(
             handles, keys, loc="outside right center", frameon=False, labelspacing=0.8
@@ -170,17 +166,17 @@ class _Plot:
             notes.append(f"These are the best {panels} of {total:,} panels.")
         width = self.figure.get_figwidth() * 72 - 20
         for write, words, size, color in (
-            (self.figure.suptitle, result.verdict(), 11.5, THEME.ink),
-            (self.figure.supxlabel, " ".join(notes), 8.5, THEME.muted),
+            (self.figure.suptitle, result.verdict(), 11.5, LIGHT.ink),
+            (self.figure.supxlabel, " ".join(notes), 8.5, LIGHT.muted),
         ):
             lines = "\n".join(wrap(words, size, width))
             write(lines, x=0.012, ha="left", fontsize=size, color=color, **literal(words))
 
 
 _RING: dict[str, Any] = {
-    "marker": "o", "ls": "", "ms": 14, "mew": 1.5, "mfc": "none", "color": THEME.accent, "zorder": 5
+    "marker": "o", "ls": "", "ms": 14, "mew": 1.5, "mfc": "none", "color": LIGHT.accent, "zorder": 5
 }  # fmt: skip
 
 
 def _style(i: int) -> dict[str, Any]:
-    return {"color": COLORS[i], "marker": MARKERS[i], "ms": 5, "lw": 1.5, "zorder": 3}
+    return {"color": COLORS[i], "marker": marker(i), "ms": 5, "lw": 1.5, "zorder": 3}

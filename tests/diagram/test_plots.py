@@ -182,3 +182,10 @@ def test_a_notebook_gets_a_picture_of_each_thing():
 def test_a_plot_that_cannot_be_made_says_why(call, message):
     with pytest.raises(SynnetError, match=message):
         call()
+
+
+def test_a_step_gates_border_keeps_to_the_true_line(ax):
+    diagram.plot_decision(either(), XOR_X, [0, 1, 1, 1], ax=ax)
+    x, y = ax.collections[0].get_paths()[0].vertices.T
+    assert len(x) > 10
+    assert abs(x + y - 0.5).max() < 0.002  # under a pixel

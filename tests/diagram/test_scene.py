@@ -71,6 +71,14 @@ def test_each_view_shows_mazurs_numbers(show, on_neuron, on_synapse):
     assert synapses(drawn)["h1_0", "o0"]["value"] == on_synapse
 
 
+def test_parameters_show_nothing_of_the_latest_sample():
+    net = Network([2, 6, 1], dropout=0.5, rate=0, seed=0)
+    unused = scene(net)
+    net.train([1, 1], [1])
+    assert any(neuron["dropped"] for neuron in neurons(scene(net)).values())
+    assert scene(net, show="parameters") == unused
+
+
 def test_a_sample_shows_its_outputs_and_changes_nothing():
     net = mazur()
     before = bits(net)
@@ -148,7 +156,7 @@ def test_a_half_wired_network_can_be_drawn():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"show": "all"}, "weights, outputs, errors, changes"),
+        ({"show": "all"}, "weights, parameters, outputs, errors, changes"),
         ({"theme": "pink"}, "light, dark, greyscale"),
         ({"direction": "in"}, "right, down, up"),
         ({"focus": "h1_9"}, "no neuron named 'h1_9'"),

@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike
 from synnet.engine.plan import Plan
 from synnet.engine.rows import as_samples
 from synnet.gates import Linear, Step
-from synnet.network import Network
+from synnet.network import HasNetwork, Network, network_of
 from synnet.neuron import Neuron
 from synnet.stepping.events import is_saturated
-from synnet.stepping.moves import plan_of
 from synnet.stepping.probe import Probe
 
 VANISHED = 1000  # how many times weaker than the outputs' a layer's error must be
@@ -51,13 +50,14 @@ class Diagnosis(tuple[Finding, ...]):
     __repr__ = __str__
 
 
-def diagnose(net: Network, X: ArrayLike, Y: ArrayLike) -> Diagnosis:
+def diagnose(net: Network | HasNetwork, X: ArrayLike, Y: ArrayLike) -> Diagnosis:
     """Name the neurons that keep `net` from learning this data, with a remedy. Nothing changes.
 
     >>> print(diagnose(Network([2, 2, 1], init=0), [[0, 1], [1, 1]], [1, 0])[0].kind)
     twins
     """
-    plan = plan_of(net)
+    net = network_of(net)
+    plan = net.plan()
     probe = Probe(net, *as_samples(plan, X, Y))
     if broken := [n for n in plan.active if not np.isfinite(probe.outputs[n]).all()]:
         message = "{} gives|give numbers that are not finite."

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from synnet.engine.choose import ENGINES
 from synnet.engine.loop import Course
-from synnet.engine.plan import Floats, Plan
+from synnet.engine.plan import Floats
 from synnet.engine.rows import as_samples, check_targets
 from synnet.errors import DivergedError, InvalidValueError, WiringError, choice, whole
-from synnet.network import Network
+from synnet.network import HasNetwork, Network, network_of
 from synnet.neuron import Neuron
 from synnet.stepping.era import Era
 from synnet.stepping.events import Event
@@ -35,12 +35,12 @@ class Moves:
     """The part of a `Stepper` that knows where it stands and how to get elsewhere."""
 
     def __init__(
-        self, net: Network, X: ArrayLike, Y: ArrayLike, shuffle: bool = True, engine: str = "auto"
+        self, net: Network | HasNetwork, X: ArrayLike, Y: ArrayLike, shuffle: bool, engine: str
     ) -> None:
-        plan = plan_of(net)
+        self.net = net = network_of(net)
+        plan = net.plan()
         X, Y = as_samples(plan, X, Y)
         era = Era(Setup(net, plan), Course.of(X.copy(), Y.copy(), shuffle))
-        self.net = net
         self._timeline = Timeline(era, choice("engine", engine, ENGINES))
         self._watches = Watches(net)
         self._seen = Snapshot(era.setup)
@@ -84,11 +84,11 @@ class Moves:
 
     @property
     def X(self) -> Floats:
-        return np.lib.stride_tricks.as_strided(self._noticed().era.course.X, writeable=False)
+        return _read_only(self._noticed().era.course.X)
 
     @property
     def Y(self) -> Floats:
-        return np.lib.stride_tricks.as_strided(self._noticed().era.course.Y, writeable=False)
+        return _read_only(self._noticed().era.course.Y)
 
     # Moving
 
@@ -265,10 +265,10 @@ class Moves:
         )
 
 
-def plan_of(net: Network) -> Plan:
-    if not isinstance(net, Network):
-        raise InvalidValueError(f"this needs a Network, such as a model's .net, not {net!r:.60}")
-    return net.plan()
+def _read_only(rows: Floats) -> Floats:
+    view = rows.view()
+    view.flags.writeable = False
+    return view
 
 
 def _columns(data: Floats, old: Sequence[Neuron], new: Sequence[Neuron]) -> Floats:

@@ -87,11 +87,14 @@ def latex(blocks: Iterator[Block]) -> str:
         else content.latex()
         for kind, content in blocks
     ]
+    body, preamble = "".join(parts), escaping.LATEX_PREAMBLE
+    if "{T2A}" not in body:  # small LaTeX installations lack the Cyrillic encoding
+        preamble = preamble.replace("T2A,", "")
     return (
-        f"\\documentclass{{article}}\n{escaping.LATEX_PREAMBLE}"
+        f"\\documentclass{{article}}\n{preamble}"
         "\\usepackage[margin=2cm]{geometry}\n\\usepackage[fleqn]{amsmath}\n"
         "\\allowdisplaybreaks\n\\setlength{\\parindent}{0pt}\n"
-        f"\\begin{{document}}\n{''.join(parts)}\\end{{document}}\n"
+        f"\\begin{{document}}\n{body}\\end{{document}}\n"
     )
 
 

@@ -8,7 +8,7 @@ import time
 from numpy.typing import ArrayLike
 
 from synnet.errors import choice, number, whole
-from synnet.network import Network
+from synnet.network import HasNetwork, Network
 from synnet.neuron import Neuron
 from synnet.stepping.breakpoints import Condition, as_condition
 from synnet.stepping.events import Event, Part
@@ -37,7 +37,12 @@ class Stepper(Moves):
     """
 
     def __init__(
-        self, net: Network, X: ArrayLike, Y: ArrayLike, shuffle: bool = True, engine: str = "auto"
+        self,
+        net: Network | HasNetwork,
+        X: ArrayLike,
+        Y: ArrayLike,
+        shuffle: bool = True,
+        engine: str = "auto",
     ) -> None:
         super().__init__(net, X, Y, shuffle, engine)
         self.breakpoints: list[Condition | str] = []  # `run` and `run_back` stop at each of these
@@ -75,6 +80,17 @@ class Stepper(Moves):
         limit = 0 if epochs is None else self._boundary(rows, -whole("epochs", epochs))
         self.hit = self._move(lambda _: search.backward(limit), stay=True)
         return None if self.hit is None else self.event
+
+    def undo(self) -> Event | None:
+        """Take the last edit off the timeline, with any breakpoints on the parts that it added."""
+        event = super().undo()
+        self.breakpoints[:] = [
+            point
+            for point in self.breakpoints
+            if (part := getattr(as_condition(point), "part", None)) is None
+            or self._timeline.has(part)
+        ]
+        return event
 
     # Looking
 

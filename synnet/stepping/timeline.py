@@ -15,7 +15,7 @@ from synnet.engine.progress import deferred_interrupt
 from synnet.engine.state import is_finite
 from synnet.stepping.checkpoints import Checkpoint, Checkpoints
 from synnet.stepping.era import Era
-from synnet.stepping.events import Event, is_saturated
+from synnet.stepping.events import Event, Part, is_saturated
 from synnet.stepping.snapshot import Setup
 
 NEVER = sys.maxsize
@@ -36,6 +36,10 @@ class Timeline:
 
     def era_at(self, position: int) -> Era:
         return self.eras[bisect_right(self.eras, position, key=attrgetter("start")) - 1]
+
+    def has(self, part: Part) -> bool:
+        """Say whether a neuron or a synapse exists at any time."""
+        return any(era.setup.has(part) for era in self.eras)
 
     def position_of(self, sample: int) -> int:
         """Return the position at which that many samples are finished."""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from synnet import Network, diagnose
+from synnet import Model, Network, Stepper, diagnose
 from tests.helpers import XOR_X, XOR_Y, bits, dags, random_data
 
 
@@ -77,3 +77,9 @@ def test_diagnosing_changes_nothing(net):
     before = bits(net)
     assert all(finding.remedy for finding in diagnose(net, X, Y))
     assert bits(net) == before
+
+
+def test_a_model_stands_for_its_network():
+    model = Model.train("xor", epochs=0, init=0)
+    assert [finding.kind for finding in diagnose(model, *model.encode("xor"))] == ["twins"]
+    assert Stepper(model, *model.encode("xor")).net is model.net

@@ -144,6 +144,18 @@ def test_undo_takes_back_an_edit_made_at_the_start():
         stepper.undo()
 
 
+def test_undo_takes_the_breakpoints_on_what_it_takes_away():
+    stepper = xor()
+    stepper.net.remove_neuron("h1_1")
+    stepper.step()
+    add(stepper.net)
+    stepper.step()
+    stepper.breakpoints += ["new5", "h1_1", "backward"]
+    stepper.undo()
+    assert stepper.breakpoints == ["h1_1", "backward"]  # h1_1 is still there in the past
+    assert stepper.run().phase == "backward"
+
+
 def test_looking_and_refused_edits_are_not_edits():
     stepper = xor()
     stepper.step(2)

@@ -165,6 +165,12 @@ def test_names_come_out_of_pdflatex_as_that_very_text(tmp_path):
     assert [name for name in NAMES if f"{name} =" not in " ".join(text.split())] == []
 
 
+def test_a_solution_asks_for_the_cyrillic_fonts_only_if_it_uses_them():
+    for name in "x", "да":
+        stepper = Stepper(Network([1, 1], inputs=[name]), [0], [1])
+        assert ("[T2A,T1]" in stepper.worked_solution("latex")) == (name == "да")
+
+
 class Text(HTMLParser):
     def __init__(self, markup):
         super().__init__()

@@ -2,7 +2,6 @@
 
 import inspect
 import os
-from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -63,9 +62,21 @@ def export(thing: Any, path: PathLike, **options: Any) -> None:
 
 def render(thing: Any, suffix: str, **options: Any) -> bytes:
     """Return the content of a file with that suffix."""
-    writer = resolve_name((WRITERS | STEPPER_WRITERS)[suffix])
-    _check_options(writer, suffix, options)
-    return bytes(writer(thing, **options))
+    for name in options:
+        if not takes(suffix, name):
+            known = " and ".join(inspect.getfullargspec(_writer(suffix)).kwonlyargs) or "none"
+            raise InvalidValueError(f"{suffix} files take no option {name!r}; they take {known}")
+    return bytes(_writer(suffix)(thing, **options))
+
+
+def takes(suffix: str, option: str) -> bool:
+    """Say whether a format's writer can be given an option. One that takes any checks its own."""
+    spec = inspect.getfullargspec(_writer(suffix))
+    return bool(spec.varkw) or option in spec.kwonlyargs
+
+
+def _writer(suffix: str) -> Any:
+    return resolve_name((WRITERS | STEPPER_WRITERS)[suffix])
 
 
 def _export_frames(stepper: Any, pattern: Path, suffix: str, options: dict[str, Any]) -> None:
@@ -79,11 +90,3 @@ def _export_frames(stepper: Any, pattern: Path, suffix: str, options: dict[str, 
         check_writable(path)
     for path, frame in frames.items():
         write_atomically(path, frame)
-
-
-def _check_options(writer: Callable[..., Any], suffix: str, options: dict[str, Any]) -> None:
-    spec = inspect.getfullargspec(writer)
-    for name in options:
-        if not spec.varkw and name not in spec.kwonlyargs:  # one that takes any checks its own
-            known = " and ".join(spec.kwonlyargs) or "none"
-            raise InvalidValueError(f"{suffix} files take no option {name!r}; they take {known}")

@@ -8,22 +8,22 @@ from typing import Any
 
 from synnet import stepping
 from synnet.cli import debug_views as views
-from synnet.cli.prompt import UsageError, as_number, split
-from synnet.errors import InvalidValueError, SynnetError, choice
+from synnet.cli.prompt import UsageError, split
+from synnet.errors import InvalidValueError, SynnetError
 from synnet.gates import GATES
+from synnet.losses import LOSSES
 from synnet.network import Network
 from synnet.stepping import Breakpoint, Stepper
 from synnet.stepping.breakpoints import PHASES
+from synnet.stepping.edits import FIELDS, SETTINGS, read_number
 from synnet.stepping.events import Part
 from synnet.stepping.watches import NEURON_FIELDS
 
-SETTINGS = ("rate", "momentum", "weight_decay", "loss")
-SWITCH = {"yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 KEYWORDS = {
     "break": (*PHASES, "loss", "sign", "saturated", "dropped", "nonfinite", "if"),
     "watch": NEURON_FIELDS,
     "unwatch": NEURON_FIELDS,
-    "set": (*SETTINGS, "threshold", "gate", "dropout", "frozen", *GATES),
+    "set": (*SETTINGS, *FIELDS["hidden"], "frozen", *GATES, *LOSSES),
 }
 
 
@@ -51,15 +51,15 @@ def read_breakpoint(arg: str, stepper: Stepper) -> Breakpoint:
             point = stepping.on_neuron(name, phase)
         case [phase] if phase in PHASES:
             point = stepping.on_phase(phase)
-        case ["loss", value] | ["loss", "<" | "below", value]:
-            point = stepping.loss_below(as_number(value))
-        case ["sign", *ends] if len(ends) in (0, 2):
+        case ["loss" | "loss_below", value] | ["loss", "<" | "below", value]:
+            point = stepping.loss_below(read_number(value))
+        case ["sign" | "sign_changes", *ends] if len(ends) in (0, 2):
             point = stepping.sign_changes(*ends)
-        case ["saturated", *names] if len(names) < 2:
+        case ["saturated" | "saturates", *names] if len(names) < 2:
             point = stepping.saturates(*names)
-        case ["dropped", *names] if len(names) < 2:
+        case ["dropped" | "is_dropped", *names] if len(names) < 2:
             point = stepping.is_dropped(*names)
-        case ["nonfinite"]:
+        case ["nonfinite" | "not_finite"]:
             point = stepping.not_finite()
         case [name] if name not in KEYWORDS["break"]:
             point = stepping.on_neuron(name)
@@ -70,24 +70,19 @@ def read_breakpoint(arg: str, stepper: Stepper) -> Breakpoint:
     return point
 
 
-def read_assignment(words: list[str], net: Network) -> tuple[object, str, object]:
-    """Return the object, the attribute and the value that `set` names."""
+def read_assignment(words: list[str], net: Network) -> tuple[Part | None, str, str]:
+    """Return the part, the field and the value that `set` names. The network's part is None."""
     match [word for word in words if word != "="]:
-        case ["loss", name]:
-            return net, "loss", name
-        case [setting, value] if setting not in net or setting in SETTINGS:
-            return net, choice("setting", setting, {s: s for s in SETTINGS}), as_number(value)
-        case [source, dest, "frozen", value]:
-            return net[source, dest], "frozen", choice("answer", value.lower(), SWITCH)
-        case [name, field, value] if (name, field) not in net and field in KEYWORDS["set"]:
-            if net[name].role == "input":
-                raise InvalidValueError(f"{name} is an input, which only passes its value on")
-            if field == "frozen":
-                return net[name], "threshold_frozen", choice("answer", value.lower(), SWITCH)
-            if field in ("threshold", "dropout", "gate"):
-                return net[name], field, value if field == "gate" else as_number(value)
-        case [source, dest, value] | [source, dest, "weight", value]:
-            return net[source, dest], "weight", as_number(value)
+        case [field, value] if field not in net or field in FIELDS["network"]:
+            return None, field, value
+        case [name, "frozen", value] if (name, "frozen") not in net:
+            return name, "threshold_frozen", value
+        case [name, field, value] if (name, field) not in net and field in FIELDS["hidden"]:
+            return name, field, value
+        case [source, dest, value]:
+            return (source, dest), "weight", value
+        case [source, dest, field, value]:
+            return (source, dest), field, value
     raise UsageError
 
 

@@ -9,10 +9,18 @@ from typing import ClassVar
 from synnet import stepping
 from synnet.cli import debug_views as views
 from synnet.cli import debug_words as grammar
-from synnet.cli.prompt import Prompt, UsageError, as_count, as_number, split
+from synnet.cli.options import refuse_overwriting
+from synnet.cli.prompt import Prompt, UsageError, as_count, split
 from synnet.errors import DivergedError, InvalidValueError, choice
+from synnet.export import export
 from synnet.files import write_atomically
+from synnet.stepping import edits
+from synnet.stepping.events import label
 from synnet.stepping.moves import UNITS
+from synnet.stepping.watches import NEURON_FIELDS
+from synnet.storage import save
+
+WATCHED_FIELDS = (*NEURON_FIELDS, "weight")
 
 
 class Debugger(Prompt):
@@ -23,7 +31,7 @@ class Debugger(Prompt):
     }  # fmt: skip
     repeatable = ("step", "back", "continue", "reverse")
 
-    def __init__(self, stepper: stepping.Stepper, epochs: int, table: str) -> None:
+    def __init__(self, stepper: stepping.Stepper, epochs: int, table: str | None) -> None:
         super().__init__()
         self.stepper, self.net, self.epochs, self.table = stepper, stepper.net, epochs, table
         self.lastcmd, self.shown = "step", stepper.position
@@ -54,9 +62,10 @@ class Debugger(Prompt):
         for line in views.status(self.stepper):
             print(line)
 
-    def _move(self, method: str, count: int) -> None:
+    @contextmanager
+    def _moving(self) -> Iterator[None]:
         try:
-            getattr(self.stepper, method)(count)
+            yield
         except DivergedError:
             self._show()  # the step that diverged
             raise
@@ -71,7 +80,8 @@ class Debugger(Prompt):
                 counts.append(as_count(word))
         if len(counts) > 1 or len(units) > 1:
             raise UsageError
-        self._move(direction + "".join(units), counts[0] if counts else 1)
+        with self._moving():
+            getattr(self.stepper, direction + "".join(units))(*counts)
 
     def do_step(self, arg: str) -> None:
         """step [N] [layer|sample|epoch]: go on by N neurons, layers, samples or epochs"""
@@ -83,27 +93,23 @@ class Debugger(Prompt):
 
     def do_seek(self, arg: str) -> None:
         """seek [epoch] N: go to step N, or to where epoch N begins"""
-        match split(arg):
-            case [position]:
-                self._move("seek", as_count(position))
-            case ["epoch", epoch]:
-                self._move("seek_epoch", as_count(epoch))
-            case _:
-                raise UsageError
+        with self._moving():
+            match split(arg):
+                case [position]:
+                    self.stepper.seek(as_count(position))
+                case ["epoch", epoch]:
+                    self.stepper.seek_epoch(as_count(epoch))
+                case _:
+                    raise UsageError
 
     def do_continue(self, arg: str) -> None:
         """continue [EPOCHS]: go on to a breakpoint, or for that many epochs"""
         epochs = as_count(arg) if arg else self.epochs
-        try:
-            self.stepper.run(epochs=epochs)
-        except DivergedError:
-            self._show()
-            raise
-        if self.stepper.hit:
-            print(f"Breakpoint: {self.stepper.hit}")
-        elif self.stepper.breakpoints:
-            print(f"No breakpoint was met in {epochs:,} epoch{'s' * (epochs != 1)}.")
-        self._show()
+        with self._moving():
+            if self.stepper.run(epochs=epochs):
+                print(f"Breakpoint: {self.stepper.hit}")
+            elif self.stepper.breakpoints:
+                print(f"No breakpoint was met in {epochs:,} epoch{'s' * (epochs != 1)}.")
 
     def do_reverse(self, arg: str) -> None:
         """reverse [EPOCHS]: go back to when a breakpoint was last met"""
@@ -155,10 +161,13 @@ class Debugger(Prompt):
             print(views.watches(self.stepper))
 
     def do_unwatch(self, arg: str) -> None:
-        """unwatch [WHAT]: stop following that number, or all of them"""
+        """unwatch [WHAT]: stop following that, or everything"""
         headings = [*self.stepper.watched]
-        if arg:  # watching it once more gives its heading
-            headings = [self.stepper.watch(*grammar.read_part(split(arg), self.net))]
+        if arg:  # by its words alone, since the part may have been removed
+            part, field = grammar.read_part(split(arg), self.net)
+            wanted = {f"{label(part)} {each}" for each in ([field] if field else WATCHED_FIELDS)}
+            if not (headings := [heading for heading in headings if heading in wanted]):
+                raise InvalidValueError(f"{arg} is not being watched")
         for heading in headings:
             self.stepper.unwatch(heading)
 
@@ -186,11 +195,12 @@ class Debugger(Prompt):
         """set WHAT VALUE: change a weight, a neuron or a setting; see help set
         set SOURCE DEST 0.5: a weight
         set SOURCE DEST frozen yes|no: whether it may move
-        set NEURON FIELD VALUE: its threshold, gate, dropout, or frozen for its threshold
+        set NEURON FIELD VALUE: its threshold, threshold_frozen, gate or dropout
         set SETTING VALUE: the rate, momentum, weight_decay or loss
+        set gate|dropout VALUE: that of every hidden neuron
         """
         with self._editing():
-            setattr(*grammar.read_assignment(split(arg), self.net))
+            edits.assign(self.net, *grammar.read_assignment(split(arg), self.net))
 
     def do_add(self, arg: str) -> None:
         """add NEURON: add a hidden neuron, to connect"""
@@ -199,41 +209,34 @@ class Debugger(Prompt):
 
     def do_remove(self, arg: str) -> None:
         """remove NEURON | SOURCE DEST: remove a hidden neuron, or a synapse"""
-        words = _words(arg, 1, 2)
+        name, *dest = _words(arg, 1, 2)
         with self._editing():
-            if len(words) == 2:
-                self.net.disconnect(*words)
-            elif (role := self.net[words[0]].role) == "hidden":
-                self.net.remove_neuron(words[0])
-            else:
-                raise InvalidValueError(f"{words[0]} is an {role}, which the table needs")
+            edits.remove(self.net, (name, dest[0]) if dest else name)
 
     def do_connect(self, arg: str) -> None:
         """connect SOURCE DEST [WEIGHT]: add a synapse"""
         source, dest, *weight = _words(arg, 2, 3)
         with self._editing():
-            self.net.connect(source, dest, *map(as_number, weight))
+            self.net.connect(source, dest, *map(edits.read_number, weight))
 
     def do_undo(self, arg: str) -> None:
         """undo: take back the last edit, and go to where it was made"""
         _words(arg, 0)
-        edits = self.stepper.edits
+        made = self.stepper.edits
         self.stepper.undo()
         self.shown = self.stepper.position
-        print(f"Undone at step {self.shown:,}: {edits[-1].description}")
+        print(f"Undone at step {self.shown:,}: {made[-1].description}")
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
         before = self.stepper.edits
         with self.stepper.editing():
             yield
-        edits = self.stepper.edits
-        print("That changes nothing." if edits == before else f"Edit: {edits[-1].description}")
+        after = self.stepper.edits
+        print("That changes nothing." if after == before else f"Edit: {after[-1].description}")
 
     def do_draw(self, arg: str) -> None:
         """draw [FILE]: sketch the network here, or export this step: step.svg"""
-        from synnet.export import export
-
         if not arg:
             print(views.sketch(self.stepper))
             return
@@ -249,16 +252,12 @@ class Debugger(Prompt):
 
     def do_save(self, arg: str) -> None:
         """save FILE: save the model as it is now: model.json"""
-        from synnet.storage import save
-
         save(self.net, path := self._path(arg))
         print(f"Saved the model in {path}")
 
     def _path(self, arg: str) -> Path:
         path = Path(os.path.expanduser(*_words(arg, 1)))
-        is_table = Path(self.table).suffix.lower() != ".json" and os.path.exists(self.table)
-        if is_table and os.path.exists(path) and path.samefile(self.table):
-            raise InvalidValueError(f"{path} is the table being learned; write to another file")
+        refuse_overwriting(self.table, path)
         return path
 
 

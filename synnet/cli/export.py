@@ -2,7 +2,8 @@
 
 import argparse
 
-from synnet.export import WRITERS, check_path, export
+from synnet.export import WRITERS, check_path, render, takes
+from synnet.files import write_atomically
 
 OPTIONS = ("show", "focus", "direction", "theme", "max_neurons", "limit", "dpi")
 
@@ -13,7 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", metavar="FILE", nargs="+", help=f"its suffix picks the format: {' '.join(WRITERS)}"
     )
     add = parser.add_argument_group("for pictures").add_argument
-    add("--show", metavar="WHAT", help="weights (the default), outputs, errors or changes")
+    add(
+        "--show",
+        metavar="WHAT",
+        help="weights (the default), parameters, outputs, errors or changes",
+    )
     add("--focus", metavar="NEURON", help="draw only this neuron's neighbourhood")
     add("--direction", metavar="WAY", help="right (the default), down or up")
     add("--theme", help="light (the default), dark or greyscale")
@@ -25,9 +30,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from synnet.storage import load
 
-    for path in args.files:
-        check_path(path)
+    suffixes = {path: check_path(path) for path in args.files}
     net = load(args.model)
-    options = {name: value for name in OPTIONS if (value := getattr(args, name)) is not None}
-    for path in args.files:
-        export(net, path, **options)
+    options: dict[str, dict[str, object]] = {path: {} for path in suffixes}
+    for name in OPTIONS:
+        if (value := getattr(args, name)) is not None:
+            takers = [path for path, suffix in suffixes.items() if takes(suffix, name)]
+            for path in takers or suffixes:  # with no takers, `render` refuses it
+                options[path][name] = value
+    contents = {path: render(net, suffix, **options[path]) for path, suffix in suffixes.items()}
+    for path, content in contents.items():  # only now, so that a refusal leaves every file alone
+        write_atomically(path, content)

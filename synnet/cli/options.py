@@ -1,9 +1,13 @@
 """The options that several subcommands share. One that is not given is None: the default."""
 
 import argparse
+import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from synnet.data.recipe import OPTIONS
+from synnet.errors import InvalidValueError
+from synnet.files import PathLike
 from synnet.gates import GATES
 from synnet.losses import LOSSES
 
@@ -17,7 +21,7 @@ DATA_HELP = (
 
 
 def add_data_arguments(parser: argparse.ArgumentParser, optional: bool = False) -> None:
-    """Add DATA, and the ways to understand it."""
+    """Add DATA, which may be a saved model, and the ways to understand its table."""
     parser.add_argument(
         "data",
         metavar="DATA",
@@ -27,6 +31,10 @@ def add_data_arguments(parser: argparse.ArgumentParser, optional: bool = False) 
     parser.add_argument(
         "table", metavar="TABLE", nargs="?", help="the saved model's table, unless it is built in"
     )
+    add_table_arguments(parser)
+
+
+def add_table_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to learn").add_argument
     columns: dict[str, Any] = {"metavar": "COLUMN", "action": "append"}
     add("--target", **columns, help="the column to predict, or several: a,b (default: the last)")
@@ -51,19 +59,6 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     add("--charset", metavar="NAME", help="the text's encoding, such as cp1252")
 
 
-def add_network_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("the network (the defaults suit the table)").add_argument
-    add("--hidden", type=sizes, metavar="8,4", help="the hidden layers' sizes, or 0 for none")
-    add("--gate", metavar="GATE", help=f"of the hidden neurons: {', '.join(GATES)}")
-    add("--output-gate", metavar="GATE", help="of the output neurons")
-    add("--loss", metavar="LOSS", help=" or ".join(LOSSES))
-    add("--rate", type=float, metavar="X", help="the size of a step down the gradient")
-    add("--momentum", type=float, metavar="X", help="the share of the last move that is repeated")
-    add("--dropout", type=float, metavar="X", help="a hidden neuron's chance to sit out a sample")
-    add("--weight-decay", type=float, metavar="X", help="how hard weights are pulled towards 0")
-    add("--seed", type=int, metavar="N", help="for the split, weights and order (default: 0)")
-
-
 def sizes(text: str) -> list[int]:
     """Read hidden sizes such as 8,4."""
     try:
@@ -72,9 +67,35 @@ def sizes(text: str) -> list[int]:
         raise argparse.ArgumentTypeError(f"give sizes such as 8 or 8,4, not {text!r}") from None
 
 
+NETWORK_TITLE = "the network (the defaults suit the table)"
+# The flag, the reader of its value, the value's name in the help, and the help.
+NETWORK_OPTIONS: tuple[tuple[str, Callable[[str], Any], str, str], ...] = (
+    ("--hidden", sizes, "8,4", "the hidden layers' sizes, or 0 for none"),
+    ("--gate", str, "GATE", f"of the hidden neurons: {', '.join(GATES)}"),
+    ("--output-gate", str, "GATE", "of the output neurons"),
+    ("--loss", str, "LOSS", " or ".join(LOSSES)),
+    ("--rate", float, "X", "the size of a step down the gradient"),
+    ("--momentum", float, "X", "the share of the last move that is repeated"),
+    ("--dropout", float, "X", "a hidden neuron's chance to sit out a sample"),
+    ("--weight-decay", float, "X", "how hard weights are pulled towards 0"),
+)
+
+
+def add_network_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(NETWORK_TITLE).add_argument
+    for flag, read, metavar, meaning in NETWORK_OPTIONS:
+        add(flag, type=read, metavar=metavar, help=meaning)
+    add("--seed", type=int, metavar="N", help="for the split, weights and order (default: 0)")
+
+
+def add_shuffle_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-shuffle", dest="shuffle", action="store_false", help="take the rows in order"
+    )
+
+
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Return those of the named options that the command has."""
-    return {name: getattr(args, name) for name in names if hasattr(args, name)}
+    return {name: getattr(args, name) for name in names}
 
 
 def chosen(args: argparse.Namespace) -> dict[str, Any]:
@@ -89,3 +110,21 @@ def prepare(args: argparse.Namespace, small: bool = True) -> "Setup":
     from synnet.data import setups
 
     return setups.prepare(args.data, args.table, small=small, **chosen(args))
+
+
+def table_of(args: argparse.Namespace) -> str | None:
+    """Return the table that was named, which is not DATA if that is a saved model."""
+    from synnet.data.setups import is_model_file
+
+    table: str | None = args.table if args.table or is_model_file(args.data) else args.data
+    return table
+
+
+def refuse_overwriting(table: str | None, *outputs: PathLike | None) -> None:
+    """Refuse outputs that would replace the table, or one another. A model may be replaced."""
+    paths = [path for path in outputs if path]
+    for path in filter(os.path.exists, paths):
+        if table and os.path.exists(table) and os.path.samefile(path, table):
+            raise InvalidValueError(f"{path} is the table being learned; write to another file")
+    if len(set(map(os.path.realpath, paths))) < len(paths):
+        raise InvalidValueError("two options name the same file to write")

@@ -3,6 +3,7 @@
 import cmd
 import difflib
 import inspect
+import io
 import shlex
 import sys
 import textwrap
@@ -27,13 +28,6 @@ def split(line: str) -> list[str]:
         raise InvalidValueError("a quotation mark is not closed") from None
 
 
-def as_number(word: str) -> float:
-    try:
-        return float(word.replace("−", "-"))  # as explanations print it
-    except ValueError:
-        raise InvalidValueError(f"{word!r} is not a number") from None
-
-
 def as_count(word: str) -> int:
     digits = word.replace(",", "").replace("_", "")
     if not digits.isdecimal() or len(digits) > 18:
@@ -50,6 +44,8 @@ class Prompt(cmd.Cmd):
 
     def converse(self) -> None:
         """Take commands until quit, or the end of the input."""
+        if isinstance(sys.stdin, io.TextIOWrapper):  # a stray byte is just one more mistyping
+            sys.stdin.reconfigure(errors="replace")
         self.use_rawinput = sys.stdin.isatty()
         if not self.use_rawinput:
             for line in sys.stdin:

@@ -8,9 +8,7 @@ from synnet.errors import InvalidValueError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Type help at the prompt. Commands can also come from a pipe."
-    parser.add_argument(
-        "--no-shuffle", dest="shuffle", action="store_false", help="take the rows in order"
-    )
+    options.add_shuffle_argument(parser)
     options.add_data_arguments(parser)
     options.add_network_arguments(parser)
 
@@ -20,7 +18,7 @@ def run(args: argparse.Namespace) -> None:
     from synnet.data.recipe import default_epochs
     from synnet.stepping import Stepper
 
-    table = args.table or args.data
+    table = options.table_of(args)
     if table == "-":
         raise InvalidValueError("standard input holds the commands, so give the table as a file")
     setup = options.prepare(args)

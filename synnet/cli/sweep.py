@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from synnet.cli import options
@@ -26,18 +25,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="FILE", help="write a row for each run, as .csv")
     add("--plot", metavar="FILE", help="draw the scores, as .svg, .png or .pdf")
     add("--seeds", type=int, default=5, metavar="N", help="runs of each setting (default: 5)")
-    add("--epochs", type=int, metavar="N", help="passes through the rows")
+    add("--seed", type=int, default=0, metavar="N", help="the first seed (default: 0)")
     add("--jobs", type=int, metavar="N", help="local cores to use (default: all)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
     add("--resume", metavar="FILE", help="keep the runs in this file, and reuse those in it")
-    options.add_data_arguments(parser)
-    options.add_network_arguments(parser)
-    helps = {"data": options.DATA_HELP, "table": argparse.SUPPRESS, "seed": "the first seed"}
-    for action in parser._actions:  # the options of `train`, but each takes a list
-        action.help = helps.get(action.dest, action.help)
-        if action.dest in VARIED:
-            read: Any = action.type or str
-            action.nargs, action.type = "+", partial(_values, read)
+    add("data", metavar="DATA", help=options.DATA_HELP)
+    options.add_table_arguments(parser)
+    vary = parser.add_argument_group(options.NETWORK_TITLE).add_argument
+    epochs = "--epochs", int, "N", "passes through the rows"
+    for flag, read, metavar, meaning in *options.NETWORK_OPTIONS, epochs:
+        vary(flag, type=partial(_values, read), nargs="+", metavar=metavar, help=meaning)
 
 
 def _values(read: Callable[[str], Any], word: str) -> list[Any]:
@@ -67,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     }
     fixed = {name: values[0] for name, values in lists.items() if len(values) == 1}
     grid = {name: values for name, values in lists.items() if name not in fixed}
-    first = whole("--seed", args.seed or 0)
+    first = whole("--seed", args.seed)
     try:
         result = sweep(
             args.data,
@@ -81,26 +78,27 @@ def run(args: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         print("synnet: interrupted; run the same command again to resume", file=sys.stderr)
         return 130
-    saved = [(args.out, "Wrote the runs to"), (args.plot, "Drew the scores in")]
     try:
         for path in filter(None, (args.out, args.plot)):
             result.save(path)
     finally:  # after the files, which a closed pipe must not cost
         print(result)
-    print(*(f"{done} {path}\n" for path, done in saved if path), sep="", end="")
+    if args.out:
+        print(f"Wrote the runs to {args.out}")
+    if args.plot:
+        print(f"Drew the scores in {args.plot}")
     return 0
 
 
 def _check_files(args: argparse.Namespace) -> None:
     """Refuse a bad path now, not after the sweep."""
+    from synnet.data.setups import is_model_file
     from synnet.sweep.results import PICTURES, check_path
 
-    if args.table or Path(args.data).suffix.lower() == ".json":
+    if is_model_file(args.data):
         raise InvalidValueError("sweep trains new models, so give it one table and no saved model")
     if args.out:
         check_path(args.out, ".csv")
     if args.plot:
         check_path(args.plot, *PICTURES)
-    named = [Path(path).resolve() for path in (args.data, args.out, args.plot, args.resume) if path]
-    if len(set(named)) < len(named):
-        raise InvalidValueError("DATA, --out, --plot and --resume must be different files")
+    options.refuse_overwriting(args.data, args.out, args.plot, args.resume)

@@ -9,7 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--port", type=int, default=0, metavar="N", help="to listen on (default: any free one)")
     add("--no-browser", dest="browser", action="store_false", help="only print the address")
-    add("--no-shuffle", dest="shuffle", action="store_false", help="take the rows in order")
+    options.add_shuffle_argument(parser)
     options.add_data_arguments(parser, optional=True)
     options.add_network_arguments(parser)
 

@@ -22,12 +22,24 @@ def test_it_writes_what_the_function_writes(net, tmp_path):
         assert (tmp_path / f"a.{suffix}").read_bytes() == (tmp_path / f"b.{suffix}").read_bytes()
 
 
+def test_each_option_goes_to_the_formats_that_take_it(net, tmp_path):
+    command = "export model.json a.tex a.dot a.graphml --theme dark --show errors"
+    assert main(command.split()) == 0
+    for suffix, options in (
+        ("tex", {"theme": "dark", "show": "errors"}), ("dot", {"theme": "dark"}), ("graphml", {})
+    ):  # fmt: skip
+        export(net, f"b.{suffix}", **options)
+        assert (tmp_path / f"a.{suffix}").read_bytes() == (tmp_path / f"b.{suffix}").read_bytes()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("model.json a.svg b.doc", ".graphml"),
         ("absent.json a.svg", "absent.json"),
         ("model.json a.svg --focus h1_7", "no neuron named"),
+        ("model.json a.gexf --theme dark", "no option 'theme'"),
+        ("model.json a.dot a.svg --show wieghts", "choose from weights"),
         ("a.svg model.json", "cannot tell a format"),
     ],
 )

@@ -43,6 +43,13 @@ def test_commands_come_from_a_pipe():
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+def test_pipes_that_lack_the_symbols_do_no_harm(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"\x81\nstep\n"), "cp1252"))
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written := io.BytesIO(), "cp1252"))
+    assert main(["step", "xor"]) == 0
+    assert rb"w(a\u2192h1_0)" in written.getvalue()
+
+
 def test_a_saved_model_goes_on_where_it_stopped(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for data, script in (
@@ -65,6 +72,7 @@ def test_a_saved_model_goes_on_where_it_stopped(tmp_path, monkeypatch):
         (["seek epoch 2"], 64),
         (["continue 3"], 96),
         (["break o0 backward", "c", ""], 13),
+        (["break loss_below 0,5", "c"], 32),
         (["break backward", "break h1_1", "clear 2", "c"], 5),
         (["break if event.epoch == 1 and o0.output > 0", "c"], 33),
         (["seek 100", "break h1_2 forward", "reverse", ""], 91),
@@ -92,6 +100,18 @@ def test_edits_reach_the_network_and_undo_takes_them_back(debugger, say):
     assert (net["new", "o0"].weight, "h1_2" in net) == (3, False)
     say(*["undo"] * len(lines))
     assert bits(net) == start
+
+
+def test_edits_go_by_the_names_that_python_and_the_page_use(debugger, say):
+    say("set gate relu", "set dropout 0,25", "set o0 threshold_frozen on", "set h1_0 frozen yes")
+    assert [(n.gate.name, n.dropout, n.threshold_frozen) for n in debugger.net.neurons[2:]] == [
+        ("relu", 0.25, True), ("relu", 0.25, False), ("relu", 0.25, False), ("sigmoid", 0, True),
+    ]  # fmt: skip
+
+
+def test_a_removed_neuron_can_be_unwatched(debugger, say):
+    say("watch h1_0", "watch h1_0 error", "watch h1_1", "remove h1_0", "unwatch h1_0")
+    assert [*debugger.stepper.watched] == ["h1_1 output"]
 
 
 def test_looking_shows_the_networks_numbers(debugger, say):
@@ -134,9 +154,13 @@ def test_files_are_written(say, tmp_path):
         ('set "left', "not closed"),
         ("set h1_0 o0 lots", "not a number"),
         ("set h1_0 o0 nan", "finite number"),
-        ("set rat 1", "unknown setting"),
-        ("set o0 dropout 0.5", "only hidden neurons"),
-        ("remove o0", "which the table needs"),
+        ("set rat 1", "no 'rat' to set; it has rate,"),
+        ("set o0 dropout 0.5", "o0 has no 'dropout' to set"),
+        ("set right gate tanh", "only passes its value on"),
+        ("set h1_0 o0 1,500", "write 1500 or 1.500"),
+        ("set h1_0 o0 frozen maybe", "choose from yes, no"),
+        ("unwatch o0", "not being watched"),
+        ("remove o0", "which the data needs"),
         ("connect h1_0 h1_0", "cycle"),
         ("undo", "no edit"),
         ("draw net.xyz", ".svg"),

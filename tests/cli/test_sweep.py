@@ -36,12 +36,14 @@ def test_it_writes_the_table_and_the_plot_and_names_the_best(capsys):
     [
         ("xor --plot plot.bmp", "end its name with .svg"),
         ("xor --out nowhere/runs.csv", "no folder"),
-        ("data.csv --out data.csv", "different files"),
+        ("data.csv --out ./data.csv", "the table being learned"),
+        ("xor --out a.csv --resume a.csv", "same file"),
         ("model.json", "no saved model"),
         ("xor --gate tanh,swish", "unknown gate 'swish'"),
     ],
 )
-def test_bad_input_gets_a_message(capsys, command, message):
+def test_bad_input_gets_a_message(capsys, tmp_path, command, message):
+    table("xor").to_csv(tmp_path / "data.csv", index=False)
     assert main(["sweep", *command.split(), *QUICK]) == 1
     assert message in capsys.readouterr().err
 

@@ -1,4 +1,5 @@
 import io
+import os
 import re
 import signal
 import sys
@@ -119,7 +120,7 @@ def test_ctrl_c_before_any_learning_spares_the_old_model(train, interrupt, folde
     [
         ("iris --out nowhere/m.json", "no folder nowhere"),
         ("iris --diagram iris.xyz", "xyz"),
-        ("flowers.csv --out flowers.csv", "is what is being read"),
+        ("flowers.csv --out flowers.csv", "the table being learned"),
         ("iris --out a.svg --diagram a.svg", "same file"),
         ("iris --gate sigmod", "choose from sigmoid"),
         ("iris --epochs -1", "epochs must be"),
@@ -133,6 +134,16 @@ def test_a_mistake_is_named_before_any_training(train, folder, line, message):
     assert said.startswith("synnet: ")
     assert message in said
     assert [path.name for path in folder.iterdir()] == ["flowers.csv"]
+
+
+def test_a_reader_that_has_left_costs_no_file(monkeypatch, folder):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as pipe:
+        monkeypatch.setattr(sys, "stdout", pipe)
+        assert main(["train", "xor", "--epochs", "2", "--out", "m.json", "--diagram", "m.dot"]) == 0
+    assert bits(synnet.load("m.json")) == bits(Model.train("xor", epochs=2).net)
+    assert "digraph" in (folder / "m.dot").read_text(encoding="utf-8")
 
 
 def test_a_diverging_run_saves_nothing(train, folder):

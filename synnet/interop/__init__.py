@@ -1,8 +1,8 @@
 """Bridges to scikit-learn, PyTorch and ONNX. Each library loads only when its bridge is used."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from synnet.extras import require
+from synnet.extras import lazy_names
 from synnet.interop.importers import from_sklearn, from_torch
 from synnet.interop.onnx import to_onnx
 
@@ -12,11 +12,5 @@ if TYPE_CHECKING:
 
 __all__ = ["from_sklearn", "from_torch", "to_onnx"]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in ("SynnetClassifier", "SynnetRegressor"):
-        raise AttributeError(f"module 'synnet.interop' has no attribute {name!r}")
-    require("sklearn", "sklearn")
-    from synnet.interop import estimators
-
-    return getattr(estimators, name)
+# Not listed in __all__ or __dir__, so that `import *` and help() work without scikit-learn.
+__getattr__, _ = lazy_names(__name__, estimators="SynnetClassifier SynnetRegressor")

@@ -6,10 +6,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from synnet.data import recipe
 from synnet.data.columns import Category, Column, Number
@@ -18,7 +14,16 @@ from synnet.data.reading import unique
 from synnet.data.spelling import key
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
+from synnet.extras import require
 from synnet.gates import GateLike
+
+require("sklearn", "sklearn")
+
+# ruff: noqa: E402
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 ROWS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

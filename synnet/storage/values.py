@@ -31,7 +31,7 @@ def to_json(value: Any, what: str, depth: int = 0) -> Any:
         if all(isinstance(key, str) and not key.startswith("$") for key in value):
             return {str(key): to_json(item, what, depth + 1) for key, item in value.items()}
         return {"$dict": to_json([list(pair) for pair in value.items()], what, depth)}
-    if (kind is np.ndarray or isinstance(value, np.generic)) and _is_numeric(value.dtype):
+    if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.name in _DTYPES:
         parts = [value.dtype.name, list(value.shape), value.ravel().tolist()]
         return {"$array": to_json(parts, what, depth)}
     raise InvalidValueError(
@@ -54,10 +54,6 @@ def from_json(value: Any) -> Any:
         return _TAGS[tag](content)
     except (KeyError, TypeError, ValueError, OverflowError):
         raise InvalidValueError(f"the value {value!r:.60} is damaged") from None
-
-
-def _is_numeric(dtype: np.dtype[Any]) -> bool:
-    return dtype.name in _DTYPES
 
 
 def _array(parts: list[Any]) -> Any:

@@ -1,5 +1,6 @@
 """From a network to the fields of a model file."""
 
+import math
 from typing import Any
 
 from synnet.errors import InvalidValueError, number
@@ -92,7 +93,7 @@ class _Writer:
 
 def finite_numbers(what: str, values: list[Any]) -> list[float]:
     """Return `values` as finite floats, quickly when they already are."""
-    if set(map(type, values)) <= {float} and sum(values) * 0 == 0:
+    if set(map(type, values)) <= {float} and math.isfinite(sum(values)):
         return values
     return [number(what, value) for value in values]
 

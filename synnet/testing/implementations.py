@@ -58,9 +58,9 @@ class ArrayFunction:
     ) -> None:
         self.function, self.net, self.ledger = function, net, Ledger(net.plan())
         self.word, self.sign = ("biases", -1) if biases else ("thresholds", 1)
-        self.flip = -1 if transposed else 1  # the step through the axes of a matrix
+        self.transposed = transposed
         self.layers = net.layers[1:]
-        self.shapes = [(len(layer), len(before)) for before, layer in pairwise(net.columns)]
+        self.shapes = [self._turned(layer.get_weights()).shape for layer in self.layers]
         offered = {
             "rate": net.rate, "momentum": net.momentum, "weight_decay": net.weight_decay,
             "memory": {},
@@ -102,7 +102,7 @@ class ArrayFunction:
             yield row
 
     def _turned(self, matrix: Floats) -> Floats:
-        return matrix.transpose((0, 1)[:: self.flip])
+        return matrix.T if self.transposed else matrix
 
     def _checked(self, answer: Any) -> tuple[list[Floats], list[Floats]]:
         """Return copies, so that what the function keeps in its memory stays its own."""
@@ -115,13 +115,12 @@ class ArrayFunction:
                 f"the function must return (weights, {self.word}): two lists, each with an array "
                 f"for each of {len(self.shapes)} layers. It returned {_outline(answer)}"
             )
-        offsets = [
-            a.ravel() if a.ndim == 2 and 1 in a.shape else a for a in offsets
-        ]  # row or column
-        for k, shape in enumerate(self.shapes):
+        # A row or a column will do for a vector.
+        offsets = [a.ravel() if a.ndim == 2 and 1 in a.shape else a for a in offsets]
+        for k, layer in enumerate(self.layers):
             for name, array, wanted in (
-                ("weights", weights[k], shape[:: self.flip]),
-                (self.word, offsets[k], shape[:1]),
+                ("weights", weights[k], self.shapes[k]),
+                (self.word, offsets[k], (len(layer),)),
             ):
                 if array.shape != wanted:
                     raise AnswerError(
@@ -131,11 +130,10 @@ class ArrayFunction:
         return weights, offsets
 
     def __str__(self) -> str:
-        shapes = [shape[:: self.flip] for shape in self.shapes]
-        layout = "x @ W" if self.flip < 0 else "W @ x (for x @ W, pass transposed=True)"
+        layout = "x @ W" if self.transposed else "W @ x (for x @ W, pass transposed=True)"
         use = "add" if self.sign < 0 else "subtract (for biases, pass biases=True)"
         return (
-            f"Your function is given weights of shapes {shapes}, for {layout}; "
+            f"Your function is given weights of shapes {self.shapes}, for {layout}; "
             f"{self.word} to {use}; and x and target as flat arrays."
         )
 

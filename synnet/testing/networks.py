@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from synnet.engine.choose import choose_machine
+from synnet.engine.calls import judge
 from synnet.engine.history import History
 from synnet.engine.plan import Floats
 from synnet.engine.rows import as_samples
@@ -51,7 +51,7 @@ def assert_learns(
             raise InvalidValueError("two seeds gave the same network; pass the seed on to Network")
         starts.add(start)
         X, Y = as_samples(net.plan(), X, Y)
-        had_to_learn = had_to_learn or not _answers(net, X, Y)[1].max() <= until
+        had_to_learn = had_to_learn or not net.evaluate(X, Y).max() <= until
         try:
             history = net.fit(X, Y, epochs, until=until, **{"progress": False, **options})
         except DivergedError as error:
@@ -73,12 +73,8 @@ def assert_learns(
     return learned
 
 
-def _answers(net: Network, X: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    return choose_machine(net.plan(), len(X)).predict(X, Y)
-
-
 def _worst_row(net: Network, X: Floats, Y: Floats) -> str:
-    outputs, losses = _answers(net, X, Y)
+    outputs, losses = judge(net.plan(), X, Y)
     row = np.argmax(losses)
     column = np.argmax(abs(outputs[row] - Y[row]))
     return (

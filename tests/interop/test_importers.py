@@ -178,3 +178,10 @@ def test_refuses_by_name_what_torch_does_beyond_layers(torch):
             from_torch(nn.Sequential(*modules))
     with pytest.raises(SynnetError, match=r"needs a torch\.nn\.Sequential"):
         from_torch(first.state_dict())
+
+
+def test_the_estimators_name_their_extra_if_it_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    monkeypatch.delitem(sys.modules, "synnet.interop.estimators", raising=False)
+    with pytest.raises(SynnetError, match=r"pip install .*sklearn"):
+        from synnet.interop import SynnetClassifier  # noqa: F401

@@ -11,7 +11,10 @@ from synnet.diagram.look import Moment, without_sample
 from synnet.diagram.palette import THEMES
 from synnet.diagram.scene import Scenery, describe
 from synnet.diagram.text import printable
+from synnet.engine.plan import Floats
+from synnet.errors import choice
 from synnet.stepping import Explanation
+from synnet.stepping.moves import Edit
 from synnet.viewer.curves import LossCurve
 from synnet.viewer.experiment import Experiment
 from synnet.viewer.inspector import Inspector
@@ -43,8 +46,8 @@ class Slow:
 
 
 class Framer:
-    def __init__(self, experiment: Experiment) -> None:
-        self.stepper = experiment.stepper
+    def __init__(self, experiment: Experiment, name: int = 0) -> None:
+        self.stepper, self.name = experiment.stepper, name  # which tells its layouts from others'
         self.scenery, self.curve = Scenery(), LossCurve()
         self.results, self.inspector = Results(experiment), Inspector(self.stepper)
         self.close_up = True  # whether the latest step is lit, and the rest faded
@@ -57,38 +60,45 @@ class Framer:
 
     def frame(self, theme: str, running: bool = False, thorough: bool = True) -> dict[str, Any]:
         """Describe the present. While `running` too fast to read, single samples are left out."""
-        stepper, blurred = self.stepper, running and not self.close_up
-        losses, edits = stepper.losses, stepper.edits
-        self.scenery.theme = theme
-        event, net = stepper.event, stepper.net
-        lit = event and self.close_up and event.neuron in net
-        scene = self.scenery.at(net, Moment(event.neuron, event.phase) if event and lit else None)
-        if blurred or not event:
-            without_sample(scene["look"])
-        if scene["layout"] is not self._layout:
-            self._layout, self._layouts = scene["layout"], self._layouts + 1
+        past = self.stepper.losses, self.stepper.edits  # each costs a look at every synapse
+        colors = choice("theme", theme, THEMES)
 
         def results() -> dict[str, Any]:
-            described = self.results.describe(THEMES[theme], losses, edits)
-            self.curve.note_held_out(stepper, edits, self.results.held_loss)
+            described = self.results.describe(colors, *past)
+            self.curve.note_held_out(self.stepper, past[1], self.results.held_loss)
             return described
 
         chosen = self.inspector.describe()
         key = chosen and (chosen["part"], chosen["field"])
         history = self._history.get(self.inspector.history, key, running, thorough)
         return {
+            "results": self._results.get(results, theme, running, thorough),
+            "inspector": chosen and {**chosen, "history": history},
+            "stale": self._results.stale or self._history.stale,
+            **self.quick_parts(theme, *past, blurred=running and not self.close_up),
+        }
+
+    def quick_parts(
+        self, theme: str, losses: Floats, edits: list[Edit], blurred: bool = False
+    ) -> dict[str, Any]:
+        stepper, event, net = self.stepper, self.stepper.event, self.stepper.net
+        lit = event and self.close_up and event.neuron in net
+        self.scenery.theme = theme
+        scene = self.scenery.at(net, Moment(event.neuron, event.phase) if event and lit else None)
+        if blurred or not event:
+            without_sample(scene["look"])
+        if scene["layout"] is not self._layout:
+            self._layout, self._layouts = scene["layout"], self._layouts + 1
+        return {
             "position": stepper.position,
             "epoch": stepper.epoch,
             "theme": {"name": theme, **_colors(theme)},
-            "scene": {**scene, "id": f"{id(self)}.{self._layouts}", "about": describe(scene)},
+            "scene": {**scene, "id": f"{self.name} {self._layouts}", "about": describe(scene)},
             "working": None if blurred else _working(stepper.explain(DIGITS, TERMS)),
             "row": None if blurred or not event else self.results.row(event.row),
-            "results": self._results.get(results, theme, running, thorough),
             "timeline": self.curve.describe(stepper, losses, edits, self.results.rows),
-            "inspector": chosen and {**chosen, "history": history},
             "breakpoints": [getattr(p, "__name__", str(p)) for p in stepper.breakpoints],
             "edits": [printable(edit.description) for edit in edits[-3:]],
-            "stale": self._results.stale or self._history.stale,
         }
 
 

@@ -2,8 +2,10 @@
 
 import gzip
 import json
+from collections.abc import Iterator
 from typing import Any
 
+from synnet.diagram.palette import THEMES
 from synnet.diagram.scene import Scenery
 from synnet.diagram.stretch import each_epoch, each_step
 from synnet.errors import whole
@@ -12,35 +14,43 @@ from synnet.viewer.experiment import Experiment
 from synnet.viewer.frame import Framer
 from synnet.viewer.page import page
 
-THEMES = "light", "dark"
-SAMPLES = 4
+SHOWN = "light", "dark"
+SAMPLES, STEPS = 4, 100  # by default; fewer samples where they would take more steps
+SMALL = 300  # synapses, up to which the answers follow each step and not just each sample
 
 
-def to_html(stepper: Stepper, *, samples: int = SAMPLES, epochs: int | None = None) -> bytes:
+def to_html(stepper: Stepper, *, samples: int | None = None, epochs: int | None = None) -> bytes:
     """Record each step of `samples` samples from here, and the run up to `epochs` in outline.
 
     By default, the outline goes as far as the stepper has been.
     """
     epochs = len(stepper.losses) if epochs is None else whole("epochs", epochs)
+    if samples is None:
+        samples = max(1, min(SAMPLES, STEPS // (2 * len(stepper.net.plan().active))))
     with stepper.excursion():
-        here = stepper.position
+        here, pool = stepper.position, _Pool()
         lit = [stepper.position for _ in each_step(stepper, Scenery(), samples)]
-        outline = [stepper.position for _ in each_epoch(stepper, epochs)]
-        stops = sorted({*lit, *outline})
-        framer, pool = Framer(Experiment(stepper)), _Pool()
-        moments = []
-        for position in stops:
-            stepper.seek(position)
-            framer.moved(close_up=position in lit)
-            frames = {theme: pool.put(framer.frame(theme)) for theme in THEMES}
-            moments.append({"frames": frames, "ends": _ends(stepper), "now": _now(stepper)})
+        stops = sorted({*lit, *(stepper.position for _ in each_epoch(stepper, epochs))})
+        moments = [*_moments(stepper, stops, lit, pool)]
     first = max(0, stops.index(lit[0]) - (here == 0))
     recording = {"pool": [*pool.places], "moments": moments, "first": first}
     return page("replay.js", gzip.compress(json.dumps(recording).encode(), 6, mtime=0)).encode()
 
 
-def _now(stepper: Stepper) -> float:
-    return stepper.samples / len(stepper.X)
+def _moments(stepper: Stepper, stops: list[int], lit: list[int], pool: "_Pool") -> Iterator[Any]:
+    framer, past = Framer(Experiment(stepper)), (stepper.losses, stepper.edits)
+    small, results, shown = len(stepper.net.synapses) <= SMALL, {}, None
+    for position in stops:
+        event = stepper.seek(position)
+        framer.moved(close_up=position in lit)
+        if shown != stepper.samples or (small and event and event.phase == "backward"):
+            results = {name: framer.results.describe(THEMES[name], *past) for name in SHOWN}
+            shown = stepper.samples
+        frames = {
+            name: pool.put({"results": results[name], **framer.quick_parts(name, *past)})
+            for name in SHOWN
+        }
+        yield {"frames": frames, "ends": _ends(stepper), "now": shown / framer.results.rows}
 
 
 def _ends(stepper: Stepper) -> list[str]:

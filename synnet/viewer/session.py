@@ -36,7 +36,7 @@ class Session:
 
     def _begin(self, experiment: Experiment) -> None:
         self.experiment, self.stepper = experiment, experiment.stepper
-        self.framer = Framer(experiment)
+        self.framer = Framer(experiment, self.version)
         compile_in_background(experiment.net.plan())
 
     def answer(self, message: object, upload: bytes = b"") -> Reply:

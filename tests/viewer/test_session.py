@@ -69,6 +69,11 @@ def test_playing_and_looking_change_no_bit_of_the_run():
     assert bits(net) == bits(twin)
 
 
+def test_the_same_run_gives_the_same_lesson():
+    first, second = (fetch(start("xor"), "lesson") for _ in range(2))
+    assert first == second
+
+
 def test_slow_play_stops_at_a_breakpoint_too():
     session = start(Network([2, 3, 1], seed=1), XOR_X, XOR_Y)
     do(session, "toggle_breakpoint", kind="fires", part="h1_1")

@@ -52,7 +52,7 @@ def read_breakpoint(arg: str, stepper: Stepper) -> Breakpoint:
         case [phase] if phase in PHASES:
             point = stepping.on_phase(phase)
         case ["loss" | "loss_below", value] | ["loss", "<" | "below", value]:
-            point = stepping.loss_below(read_number(value))
+            point = stepping.loss_below(read_number("loss", value))
         case ["sign" | "sign_changes", *ends] if len(ends) in (0, 2):
             point = stepping.sign_changes(*ends)
         case ["saturated" | "saturates", *names] if len(names) < 2:

@@ -217,7 +217,7 @@ class Debugger(Prompt):
         """connect SOURCE DEST [WEIGHT]: add a synapse"""
         source, dest, *weight = _words(arg, 2, 3)
         with self._editing():
-            self.net.connect(source, dest, *map(edits.read_number, weight))
+            self.net.connect(source, dest, *(edits.read_number("weight", w) for w in weight))
 
     def do_undo(self, arg: str) -> None:
         """undo: take back the last edit, and go to where it was made"""

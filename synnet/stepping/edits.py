@@ -18,10 +18,10 @@ FIELDS = {
 SWITCH = {"yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 
 
-def read_number(typed: object) -> float:
+def read_number(what: str, typed: object) -> float:
     """Read a number with a decimal point or comma, and a minus sign as explanations print it.
 
-    >>> read_number("−0,25"), read_number("1e-3")
+    >>> read_number("weight", "−0,25"), read_number("rate", "1e-3")
     (-0.25, 0.001)
     """
     text = str(typed).strip().replace("−", "-")
@@ -32,14 +32,14 @@ def read_number(typed: object) -> float:
     try:
         return float(text.replace(",", "."))
     except ValueError:
-        raise InvalidValueError(f"{typed!r:.60} is not a number") from None
+        raise InvalidValueError(f"{what} must be a number, not {typed!r:.60}") from None
 
 
 def read_value(field: str, typed: object) -> Any:
     """Read what was typed or ticked for a field. The network itself checks the range."""
     if field.endswith("frozen"):
         return choice("answer", str(typed).lower(), SWITCH)
-    return typed if field in ("gate", "loss") else read_number(typed)
+    return typed if field in ("gate", "loss") else read_number(field, typed)
 
 
 def assign(net: Network, part: Part | None, field: str, typed: object) -> list[Part | None]:

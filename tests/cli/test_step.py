@@ -152,7 +152,7 @@ def test_files_are_written(say, tmp_path):
         ("watch o0 colour", "no neuron named 'colour'"),
         ("print 1/0", "ZeroDivisionError"),
         ('set "left', "not closed"),
-        ("set h1_0 o0 lots", "not a number"),
+        ("set h1_0 o0 lots", "weight must be a number"),
         ("set h1_0 o0 nan", "finite number"),
         ("set rat 1", "no 'rat' to set; it has rate,"),
         ("set o0 dropout 0.5", "o0 has no 'dropout' to set"),

@@ -46,6 +46,11 @@ def latex(text: str) -> str:
     return re.sub(f"[{_CYRILLIC}]+", r"{\\fontencoding{T2A}\\selectfont \g<0>}", text)
 
 
+def latex_preamble(body: str) -> str:
+    """Return what `body` needs. Small LaTeX installations lack Cyrillic, so that only if used."""
+    return LATEX_PREAMBLE if "{T2A}" in body else LATEX_PREAMBLE.replace("T2A,", "")
+
+
 def _latex_character(char: str) -> str:
     if char in _LATEX:
         return _LATEX[char]

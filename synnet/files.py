@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,6 +15,12 @@ PathLike: TypeAlias = str | os.PathLike[str]
 def check_writable(path: PathLike) -> None:
     """Refuse a path that cannot be written. Call this before a long job that ends in a file."""
     target = Path(path)
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            target.stat()
+    except (OSError, ValueError) as error:  # such as a name that is too long
+        reason = getattr(error, "strerror", error)
+        raise InvalidValueError(f"cannot write {path!s:.200}: {reason}") from None
     if target.is_dir():
         raise InvalidValueError(f"cannot write {path}: it is a folder")
     if not target.parent.is_dir():

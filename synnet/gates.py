@@ -116,6 +116,11 @@ GATES: dict[str, Gate] = {
 GateLike: TypeAlias = str | Gate | type[Gate]
 
 
+def is_built_in(gate: Gate) -> bool:
+    """Say whether a gate is just what its name gives."""
+    return type(gate) is type(GATES.get(gate.name)) and not vars(gate)
+
+
 def as_gate(gate: GateLike) -> Gate:
     """Return the gate for a name, a `Gate` subclass or an instance of one."""
     if isinstance(gate, type) and issubclass(gate, Gate):

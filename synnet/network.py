@@ -234,10 +234,8 @@ class Network(Wiring):
         return notebook_svg(self)
 
     def __repr__(self) -> str:
-        sizes = [str(len(column)) for column in self.columns]
-        shape = "-".join(sizes if len(sizes) <= 10 else [*sizes[:4], "...", *sizes[-2:]])
         return (
-            f"{type(self).__name__}({shape}, {self._count:,} synapses, rate={self.rate:g}, "
+            f"{type(self).__name__}({self.outline}, {self._count:,} synapses, rate={self.rate:g}, "
             f"momentum={self.momentum:g}, loss={self.loss})"
         )
 

@@ -50,6 +50,12 @@ class Wiring:
         return self._columns
 
     @property
+    def outline(self) -> str:
+        """The layers' sizes, as in 2-4-1. A very deep network's middle is left out."""
+        sizes = [str(len(column)) for column in self.columns]
+        return "-".join(sizes if len(sizes) <= 10 else [*sizes[:4], "...", *sizes[-2:]])
+
+    @property
     def neurons(self) -> list[Neuron]:
         """Every neuron in firing order: layer by layer, and oldest first within a layer."""
         return [neuron for column in self.columns for neuron in column]

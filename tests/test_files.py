@@ -31,3 +31,9 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(SynnetError, match=r"no folder .*nowhere"):
         write_atomically(tmp_path / "nowhere" / "a", b"")
+
+
+@pytest.mark.parametrize("name", ["x" * 5000, "a\0b"])
+def test_a_name_that_no_file_can_have_is_refused(tmp_path, name):
+    with pytest.raises(SynnetError, match="cannot write"):
+        write_atomically(tmp_path / name, b"")

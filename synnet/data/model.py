@@ -68,11 +68,7 @@ class Model:
         `options` are those of `read_table` and `Dataset`, `hidden`, and the settings of `Network`.
         A ready `Dataset` keeps its split, whatever the seed.
         """
-        choices = take_table_options(options)
-        if not isinstance(data, Dataset):
-            data = Dataset(data, target, seed=seed, **choices)
-        elif target is not None or choices:
-            raise InvalidValueError("a Dataset has chosen its columns and rows already")
+        data = take_dataset(data, target, seed, options)
         return cls.untrained(data, seed=seed, **options).fit(data, epochs, progress=progress)
 
     @classmethod
@@ -178,14 +174,25 @@ class Model:
         return data
 
     def __repr__(self) -> str:
-        shape = "-".join(str(len(column)) for column in self.net.columns)
-        return f"Model({'; '.join([shape, *map(repr, self.scores)])})"
+        return f"Model({'; '.join([self.net.outline, *map(repr, self.scores)])})"
 
 
-def take_table_options(options: dict[str, Any]) -> dict[str, Any]:
-    """Remove and return the options that go to `Dataset`. Those left are the network's."""
-    names = *READING_OPTIONS, *TABLE_OPTIONS
-    return {name: options.pop(name) for name in names if name in options}
+def take_dataset(
+    data: Source | Dataset,
+    target: Names,
+    seed: int,
+    options: dict[str, Any],
+    name: str | None = None,
+) -> Dataset:
+    """Return the `Dataset`, and remove the options that it took. Those left are the network's."""
+    choices = {
+        key: options.pop(key) for key in (*READING_OPTIONS, *TABLE_OPTIONS) if key in options
+    }
+    if not isinstance(data, Dataset):
+        return Dataset(data, target, seed=seed, name=name, **choices)
+    if target is not None or choices:
+        raise InvalidValueError("a Dataset has chosen its columns and rows already")
+    return data
 
 
 def _typed(labels: list[str]) -> Any:

@@ -4,6 +4,7 @@ It expects inputs of about mean 0 and spread 1, number targets likewise, and cla
 and 1. docs/your-data.md gives the reasons and the scores.
 """
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from synnet.engine.choose import choose_machine
 from synnet.engine.history import History
 from synnet.engine.plan import Floats
-from synnet.errors import whole
+from synnet.errors import choice, whole
 from synnet.gates import GateLike, Sigmoid, as_gate
 from synnet.network import Network
 
@@ -74,6 +75,10 @@ def build(
     `classes` says whether the outputs (all, or each in turn) stand for classes, not numbers.
     `hidden` is a size or a list of sizes; 0 or [] means none. The rest goes to `Network`.
     """
+    for name in settings:
+        choice(
+            "option", name, dict.fromkeys((*OPTIONS, *inspect.getfullargspec(Network).kwonlyargs))
+        )
     (rows, inputs), outputs = X.shape, Y.shape[1]
     is_class = np.broadcast_to(classes, outputs)
     sizes = default_hidden(rows, inputs, outputs) if hidden is None else _sizes(hidden)

@@ -38,7 +38,6 @@ def describe_data(data: Dataset) -> str:
 
 def describe_network(net: Network, epochs: int) -> str:
     """Return the shape and the settings, in the words of the command's options."""
-    shape = "-".join(str(len(column)) for column in net.columns)
     gates = [dict.fromkeys(neuron.gate.name for neuron in layer) for layer in net.columns[1:]]
     settings = {
         "rate": net.rate,
@@ -46,9 +45,10 @@ def describe_network(net: Network, epochs: int) -> str:
         "weight decay": net.weight_decay,
         "dropout": max(neuron.dropout for neuron in net.neurons),
     }
+    by_layer = ", ".join("/".join(names) for names in gates)
     numbers = ", ".join(f"{name} {value:.3g}" for name, value in settings.items() if value)
     return (
-        f"{'Network':9}{shape} ({', '.join('/'.join(names) for names in gates)}), {net.loss} loss\n"
+        f"{'Network':9}{net.outline} ({by_layer}), {net.loss} loss\n"
         f"{'Training':9}{epochs:,} epochs, {numbers}"
     )
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 from synnet.data import recipe
 from synnet.data.builtin import BUILT_IN
 from synnet.data.dataset import Dataset, Names
-from synnet.data.model import Model, take_table_options
+from synnet.data.model import Model, take_dataset
 from synnet.data.reading import READING_OPTIONS as READING_OPTIONS
 from synnet.data.reading import Source, built_in_table
 from synnet.engine.plan import Floats
@@ -59,11 +59,8 @@ def prepare(
     elif table is not None:
         raise InvalidValueError("give one table, or a saved model (.json) and then its table")
     else:
-        seed, choices = 0 if seed is None else seed, take_table_options(options)
-        if isinstance(source, Dataset):
-            data = source
-        else:
-            data = Dataset(cast(Source, source), target, seed=seed, name=name, **choices)
+        seed = 0 if seed is None else seed
+        data = take_dataset(cast(Source, source), target, seed, options, name)
         if small:
             usual = recipe.default_hidden(len(data.X), data.X.shape[1], data.Y.shape[1])
             options.setdefault("hidden", [min(size, READABLE_WIDTH) for size in usual])

@@ -39,13 +39,8 @@ def layout(
     `stepping` keeps room for each neuron's error, and finds the synapses' "fan" spots.
     """
     flow = choice("direction", direction, DIRECTIONS)
-    return _Draft(select(net, focus, max_neurons, keep), flow, stepping).finish(_title(net))
-
-
-def _title(net: Network) -> str:
-    sizes = [str(len(column)) for column in net.columns]
-    shape = "-".join(sizes) if len(sizes) <= 10 else f"{len(sizes):,} layers"
-    return f"Neural network, {shape}"
+    draft = _Draft(select(net, focus, max_neurons, keep), flow, stepping)
+    return draft.finish(f"Neural network, {net.outline}")
 
 
 class _Draft:

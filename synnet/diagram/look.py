@@ -113,15 +113,6 @@ def _progress(net: Network, moment: Moment | None) -> tuple[set[Neuron], set[Neu
     return set(order), set(order[turn:])
 
 
-def without_sample(dress: Look) -> None:
-    """Take the latest sample's outputs off the neurons."""
-    theme = THEMES[dress["theme"]]
-    dress["neuron_scale"] = None
-    for neuron in dress["neurons"]:
-        if not neuron["dropped"]:
-            neuron.update({"value": "", "fill": theme.paper, "ink": theme.ink})
-
-
 def _neuron(
     neuron: Neuron,
     value: float | None,

@@ -1,7 +1,7 @@
 """Painting with TikZ."""
 
 from synnet.diagram.marks import Marks, Shape, Words
-from synnet.escaping import LATEX_PREAMBLE, latex
+from synnet.escaping import latex, latex_preamble
 
 ANCHORS = {"start": "base west", "middle": "base", "end": "base east"}
 LARGEST = 8000  # points; TeX's arithmetic ends soon after twice this
@@ -35,8 +35,7 @@ def document(marks: Marks, title: str) -> str:
     body = "\n".join(colors + lines)
     fields = {
         "title": title,
-        # Small LaTeX installations lack the Cyrillic encoding, so ask for it only when it is used.
-        "preamble": LATEX_PREAMBLE if "{T2A}" in body else LATEX_PREAMBLE.replace("T2A,", ""),
+        "preamble": latex_preamble(body),
         "zoom": painter.zoom,
         "body": body,
     }

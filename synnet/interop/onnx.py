@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from synnet.errors import InvalidValueError
-from synnet.gates import GATES
+from synnet.gates import GATES, is_built_in
 from synnet.interop.onnx_graph import Graph, group_by
 from synnet.network import HasNetwork, Network, network_of
 from synnet.neuron import Neuron
@@ -38,7 +38,7 @@ def to_onnx(net: Network | HasNetwork) -> bytes:
 
 def _check_stock(neuron: Neuron) -> None:
     gate, cls = neuron.gate, type(neuron)
-    if type(gate) is not type(GATES.get(gate.name)) or vars(gate):
+    if not is_built_in(gate):
         raise InvalidValueError(
             f"ONNX cannot hold the custom gate {type(gate).__name__} of neuron {neuron.name}; "
             f"it takes {', '.join(GATES)}"

@@ -7,7 +7,7 @@ from itertools import accumulate
 from synnet.editing import TRAINING_METHODS, unmarked
 from synnet.engine.loop import Course
 from synnet.engine.machine import Machine
-from synnet.gates import GATES
+from synnet.gates import is_built_in
 from synnet.neuron import Neuron
 from synnet.settings import Settings
 from synnet.stepping.checkpoints import Checkpoint
@@ -38,8 +38,7 @@ class Actor:
         neuron, gate, loss = self.neuron, self.neuron.gate, self.settings.loss
         methods = ("calculate_output", "slope", "roll_dropout", *TRAINING_METHODS)
         found = {name for name in methods if not _built_in(getattr(neuron, name))}
-        usual = type(gate) is type(GATES.get(gate.name))
-        if not usual or not _built_in(gate.calculate, gate.derivative):
+        if not is_built_in(gate) or not _built_in(gate.calculate, gate.derivative):
             found.add("gate")
         if not _built_in(loss.calculate, loss.error):
             found.add("loss")

@@ -87,9 +87,7 @@ def latex(blocks: Iterator[Block]) -> str:
         else content.latex()
         for kind, content in blocks
     ]
-    body, preamble = "".join(parts), escaping.LATEX_PREAMBLE
-    if "{T2A}" not in body:  # small LaTeX installations lack the Cyrillic encoding
-        preamble = preamble.replace("T2A,", "")
+    preamble = escaping.latex_preamble(body := "".join(parts))
     return (
         f"\\documentclass{{article}}\n{preamble}"
         "\\usepackage[margin=2cm]{geometry}\n\\usepackage[fleqn]{amsmath}\n"

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from synnet.errors import InvalidValueError, number
-from synnet.gates import GATES, Gate
+from synnet.gates import Gate, is_built_in
 from synnet.losses import LOSSES
 from synnet.network import Network
 from synnet.neuron import Neuron
@@ -72,7 +72,7 @@ class _Writer:
 
     def gate(self, gate: Gate) -> str | int:
         """Return the name of a stock gate, or the place of any other in "custom_gates"."""
-        if type(gate) is type(GATES.get(gate.name)) and not vars(gate):
+        if is_built_in(gate):
             return gate.name
         if id(gate) not in self.places:
             self.places[id(gate)] = len(self.gates)

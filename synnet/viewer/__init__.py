@@ -14,11 +14,20 @@ if TYPE_CHECKING:
     from synnet.viewer.widget import View
 
 
-def view(thing: Any = None, X: Any = None, Y: Any = None, **options: Any) -> "View | None":
+def view(
+    thing: Any = None,
+    X: Any = None,
+    Y: Any = None,
+    *,
+    port: int = 0,
+    browser: bool = True,
+    **options: Any,
+) -> "View | None":
     """Watch and steer learning: as a widget in a notebook, or else in the browser until Ctrl-C.
 
     Give a network with X and Y, a Stepper, a Model with its table, a table, or nothing. A table
-    takes the options of `Model.train`, and any of them but a Stepper takes `shuffle`.
+    takes the data and network options of `Model.train`, and all but a Stepper take `shuffle`.
+    `port` and `browser` are as for `synnet view`, and do nothing in a notebook.
     """
     from synnet.viewer.experiment import Experiment
     from synnet.viewer.session import Session
@@ -32,5 +41,5 @@ def view(thing: Any = None, X: Any = None, Y: Any = None, **options: Any) -> "Vi
         return View(session, shell)
     from synnet.viewer.server import serve
 
-    serve(session)
+    serve(session, port, browser)
     return None

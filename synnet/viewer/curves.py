@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synnet.diagram.palette import scale_limit
-from synnet.diagram.text import printable, short
+from synnet.diagram.text import counted, printable, short
 from synnet.engine.plan import Floats
 from synnet.stepping import Stepper
 from synnet.stepping.moves import Edit
@@ -20,24 +20,23 @@ ENDS = [power + math.log10(step) for power in range(-12, 31) for step in (1, 2, 
 
 def shares(x: ArrayLike, y: ArrayLike, across: float, low: float, high: float) -> list[Any]:
     """Return the finite points of a curve, within a box from 0 to `across` and `low` to `high`."""
-    points = np.column_stack([np.divide(x, across), np.subtract(y, low) / (high - low)])
+    with np.errstate(all="ignore"):  # a diverging number may overflow
+        points = np.column_stack([np.divide(x, across), np.subtract(y, low) / (high - low)])
     return [*points[np.isfinite(points).all(axis=1)].clip(0, 1).round(4).tolist()]
 
 
 def history(samples: Sequence[float], values: Sequence[float], rows: int) -> dict[str, Any]:
     finite = [value for value in values if abs(value) < 1e300] or [0.0]
     low, high = min(finite), max(finite)
+    samples_now = int(samples[-1])
+    few = samples_now < 2 * rows
     pad = 0 if high > low else max(1.0, abs(low))
     return {
-        "points": shares(samples, values, max(samples[-1], 1), low - pad, high + pad),
+        "points": shares(samples, values, max(samples_now, 1), low - pad, high + pad),
         "low": short(low - pad),
         "high": short(high + pad),
-        "span": f"{samples[-1]:,} samples" if samples[-1] < 2 * rows else _epochs(samples, rows),
+        "span": counted(*((samples_now, "sample") if few else (samples_now // rows, "epoch"))),
     }
-
-
-def _epochs(samples: Sequence[float], rows: int) -> str:
-    return f"{samples[-1] // rows:,} epochs"
 
 
 class LossCurve:

@@ -3,20 +3,12 @@
 from itertools import count
 from typing import Any
 
-from synnet.errors import InvalidValueError, choice
+from synnet.errors import InvalidValueError
 from synnet.gates import GATES
 from synnet.network import Network
 from synnet.neuron import Neuron
+from synnet.stepping import edits
 from synnet.stepping.events import Part
-
-NUMBERS = ("weight", "threshold", "dropout", "rate", "momentum", "weight_decay", "loss")
-FIELDS = {
-    "synapse": ("weight", "frozen"),
-    "hidden": ("threshold", "threshold_frozen", "gate", "dropout"),
-    "output": ("threshold", "threshold_frozen", "gate"),
-    "input": (),
-    "network": ("rate", "momentum", "weight_decay", "gate", "dropout"),
-}
 
 
 def as_part(value: object) -> Part:
@@ -29,16 +21,6 @@ def as_part(value: object) -> Part:
     raise InvalidValueError(f"{value!r:.60} names no neuron or synapse")
 
 
-def as_value(field: str, typed: object) -> Any:
-    """Read what was typed or ticked. The network itself checks the range."""
-    if field not in NUMBERS:
-        return bool(typed) if field.endswith("frozen") else typed
-    try:
-        return float(str(typed).replace("−", "-").replace(",", "."))
-    except ValueError:
-        raise InvalidValueError(f"{field} must be a number, not {typed!r:.60}") from None
-
-
 class Editor:
     def __init__(self, net: Network) -> None:
         self.net = net
@@ -46,29 +28,17 @@ class Editor:
 
     def set(self, part: Part | None, field: str, value: Any) -> None:
         """Set a part's field. With no part, it is the network's, or every hidden neuron's."""
-        owner = self.net if part is None else self.net[part]
-        kind = "network" if part is None else getattr(owner, "role", "synapse")
-        choice(f"field of this {kind}", field, dict.fromkeys(FIELDS[kind]))
-        if part is None and field in FIELDS["hidden"]:
-            if not (hidden := self.net.plan().hidden):
-                raise InvalidValueError(f"{field} is set on hidden neurons, and there are none")
-            for neuron in hidden:
-                self.set(neuron.name, field, value)
-            return
-        setattr(owner, field, value)
-        index = "" if part is None else f"[{part!r}]" if kind != "synapse" else f"[{_listed(part)}]"
-        self.code.append(f"net{index}.{field} = {value!r}")
+        for each in edits.assign(self.net, part, field, value):
+            index = "" if each is None else f"[{_listed(_ends(each))}]"
+            self.code.append(f"net{index}.{field} = {edits.read_value(field, value)!r}")
 
     def connect(self, source: str, dest: str) -> None:
         self._call("connect", source, dest)
 
     def remove(self, part: Part) -> None:
-        if isinstance(part, tuple):
-            self._call("disconnect", *part)
-        elif (role := self.net[part].role) == "hidden":
-            self._call("remove_neuron", part)
-        else:
-            raise InvalidValueError(f"{part} is an {role}, which the data needs")
+        edits.remove(self.net, part)
+        method = "disconnect" if isinstance(part, tuple) else "remove_neuron"
+        self.code.append(f"net.{method}({_listed(_ends(part))})")
 
     def add_neuron(self, near: Part | None) -> str:
         """Add a neuron that is wired like a hidden one, or that bridges a synapse. Name it."""
@@ -100,6 +70,10 @@ class Editor:
     def _call(self, method: str, *arguments: Any) -> None:
         getattr(self.net, method)(*arguments)
         self.code.append(f"net.{method}({_listed(arguments)})")
+
+
+def _ends(part: Part) -> tuple[str, ...]:
+    return part if isinstance(part, tuple) else (part,)
 
 
 def _listed(values: Any) -> str:

@@ -46,6 +46,7 @@ class Experiment:
     origin: Origin | None = None
     setup: Setup | None = None
     code: dict[Edit, list[str]] = field(default_factory=dict)  # of the edits made in the page
+    chosen: dict[Edit, dict[str, Any]] = field(default_factory=dict)  # by those made in its bar
 
     @classmethod
     def of(cls, thing: Any, X: Any = None, Y: Any = None, **options: Any) -> Self:
@@ -63,7 +64,10 @@ class Experiment:
             raise InvalidValueError("give the network's rows too: view(net, X, Y)")
         if thing is None:
             thing = OPENING
-            options["hidden"] = options.get("hidden") or [*OPENING_HIDDEN]
+            if options.get("hidden") is None:
+                options["hidden"] = [*OPENING_HIDDEN]
+        if isinstance(net := getattr(thing, "net", thing), Network):  # a new start needs its past
+            return cls.start(Origin(net.copy(), X, options, shuffle), net)
         if isinstance(thing, str) and thing == "-":  # a new start could not read it again
             from synnet.data.reading import read_bytes
 
@@ -71,10 +75,14 @@ class Experiment:
         return cls.start(Origin(thing, X, options, shuffle))
 
     @classmethod
-    def start(cls, origin: Origin) -> Self:
+    def start(cls, origin: Origin, own: Network | None = None) -> Self:
+        """Begin a run: on the user's `own` network, or else on one made from `origin`."""
         from synnet.data import prepare  # a network with its own arrays need not wait for pandas
 
-        setup = prepare(origin.source, origin.table, name=origin.name, **origin.options)
+        source = own or origin.source
+        if own is None and isinstance(source, Network):
+            source = source.copy()
+        setup = prepare(source, origin.table, name=origin.name, **origin.options)
         return cls(Stepper(setup.net, setup.X, setup.Y, origin.shuffle), origin, setup)
 
     @property

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from synnet.diagram.look import Moment, without_sample
+from synnet.diagram.look import Moment
 from synnet.diagram.palette import THEMES
 from synnet.diagram.scene import Scenery, describe
 from synnet.diagram.text import printable
@@ -84,9 +84,8 @@ class Framer:
         stepper, event, net = self.stepper, self.stepper.event, self.stepper.net
         lit = event and self.close_up and event.neuron in net
         self.scenery.theme = theme
+        self.scenery.show = "parameters" if blurred or not event else "weights"
         scene = self.scenery.at(net, Moment(event.neuron, event.phase) if event and lit else None)
-        if blurred or not event:
-            without_sample(scene["look"])
         if scene["layout"] is not self._layout:
             self._layout, self._layouts = scene["layout"], self._layouts + 1
         return {
@@ -97,9 +96,14 @@ class Framer:
             "working": None if blurred else _working(stepper.explain(DIGITS, TERMS)),
             "row": None if blurred or not event else self.results.row(event.row),
             "timeline": self.curve.describe(stepper, losses, edits, self.results.rows),
-            "breakpoints": [getattr(p, "__name__", str(p)) for p in stepper.breakpoints],
+            "breakpoints": [*map(name_of, stepper.breakpoints)],
             "edits": [printable(edit.description) for edit in edits[-3:]],
         }
+
+
+def name_of(point: object) -> str:
+    """Return the words for a breakpoint, which may be a user's own function."""
+    return str(getattr(point, "__name__", point))
 
 
 @cache

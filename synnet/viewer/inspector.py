@@ -6,10 +6,10 @@ from synnet import stepping
 from synnet.diagram.text import printable
 from synnet.network import Network
 from synnet.stepping import Breakpoint, Stepper
+from synnet.stepping.edits import FIELDS
 from synnet.stepping.events import Part, label
 from synnet.stepping.watches import NEURON_FIELDS
 from synnet.viewer import curves
-from synnet.viewer.edits import FIELDS
 
 HISTORY_ROWS = 64
 MOST_LISTED = 200  # of a neuron's synapses, on each side

@@ -12,12 +12,13 @@ from typing import Any
 from synnet import stepping
 from synnet.engine.choose import compile_in_background, compiling, sample_seconds
 from synnet.errors import InvalidValueError, SynnetError, choice, number, whole
-from synnet.stepping.moves import UNITS
+from synnet.stepping.edits import read_number, read_value
+from synnet.stepping.moves import UNITS, Edit
 from synnet.viewer import setups
 from synnet.viewer.downloads import DOWNLOADS
-from synnet.viewer.edits import Editor, as_part, as_value
+from synnet.viewer.edits import Editor, as_part
 from synnet.viewer.experiment import Experiment
-from synnet.viewer.frame import Framer
+from synnet.viewer.frame import Framer, name_of
 from synnet.viewer.inspector import breakpoints_for
 
 SLICE = 0.015  # seconds of training between two frames
@@ -91,7 +92,7 @@ class Session:
         elif known >= 20:
             stepper.seek_epoch(min(round(epoch), known))
         else:
-            stepper.seek_sample(round(epoch * rows))
+            stepper.seek_sample(min(round(epoch * rows), stepper.samples_at(stepper.furthest)))
 
     def play(self, unit: str, count: int | None = None) -> Reply | None:
         """Go on by `count` units, or as far as one slice of time allows, and heed breakpoints."""
@@ -112,7 +113,7 @@ class Session:
             for point in map(stepping.breakpoints.as_condition, stepper.breakpoints):
                 if point == stepper.hit or point(event):
                     self.framer.moved(close_up=True)
-                    return {"stop": True, "notice": f"Breakpoint: {point}"}
+                    return {"stop": True, "notice": f"Breakpoint: {name_of(point)}"}
         return None
 
     # Looking
@@ -129,7 +130,7 @@ class Session:
         points.remove(point) if point in points else points.append(point)
 
     def break_on_loss(self, value: object) -> None:
-        self.stepper.breakpoints.append(stepping.loss_below(as_value("loss", value)))
+        self.stepper.breakpoints.append(stepping.loss_below(read_number("loss", value)))
 
     def clear_breakpoint(self, index: int) -> None:
         del self.stepper.breakpoints[whole("index", index) : index + 1]
@@ -143,18 +144,29 @@ class Session:
 
     @contextmanager
     def _editing(self) -> Iterator[Editor]:
-        editor = Editor(self.stepper.net)
+        editor, sizes = Editor(self.stepper.net), setups.hidden_sizes(self.stepper.net)
         with self.stepper.editing():
             yield editor
             if edit := self.stepper.notice():
                 self.experiment.code[edit] = editor.code
+                if (now := setups.hidden_sizes(editor.net)) != sizes:  # as the bar then shows
+                    self.experiment.chosen[edit] = {"hidden": now}
 
     def set(self, field: str, value: object, part: object = None) -> None:
-        value = as_value(str(field), value)
         with self._editing() as editor:
             editor.set(None if part is None else as_part(part), field, value)
-        if part is None:
-            self.chosen[field] = value
+        if part is None and (edits := self._edits_so_far()):
+            self.experiment.chosen.setdefault(edits[-1], {})[field] = read_value(field, value)
+
+    def _edits_so_far(self) -> list[Edit]:
+        return [edit for edit in self.stepper.edits if edit.position <= self.stepper.position]
+
+    def _settings(self) -> dict[str, Any]:
+        """Return what was chosen in the bar, less what has been undone since."""
+        settings = dict(self.chosen)
+        for edit in self._edits_so_far():
+            settings |= self.experiment.chosen.get(edit, {})
+        return settings
 
     def add_neuron(self) -> None:
         with self._editing() as editor:
@@ -177,19 +189,13 @@ class Session:
             self._begin(self.earlier)
             self.earlier, self.chosen = None, {}
             return
-        stepper = self.stepper
-        stepper.undo()
-        stepper.breakpoints[:] = [  # one on a part that never was would stop every run
-            point
-            for point in stepper.breakpoints
-            if (part := getattr(point, "part", None)) is None or part in stepper.net
-        ]
+        self.stepper.undo()
 
     # Starting anew
 
     def restart(self, **typed: object) -> None:
         """Start over, with any of a new `data`, `target`, `hidden` and `seed`."""
-        chosen = self.chosen | setups.read_choices(typed)
+        chosen = self._settings() | setups.read_choices(typed)
         origin = setups.restarted(self.experiment, chosen, typed)
         self._replace(Experiment.start(origin))
         self.chosen = chosen
@@ -198,8 +204,10 @@ class Session:
         """Start over on an uploaded table or model. `name` is only ever shown."""
         if not content or len(content) > MAX_UPLOAD:
             raise InvalidValueError(f"a file must hold from 1 to {MAX_UPLOAD:,} bytes")
-        origin = setups.uploaded(self.experiment, self.chosen, content, str(name)[:200])
+        chosen = self._settings()
+        origin = setups.uploaded(self.experiment, chosen, content, str(name)[:200])
         self._replace(experiment := Experiment.start(origin))
+        self.chosen = chosen
         return {"notice": setups.understood(experiment)}
 
     def _replace(self, experiment: Experiment) -> None:

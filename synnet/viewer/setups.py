@@ -6,6 +6,7 @@ from typing import Any
 
 from synnet.errors import InvalidValueError, choice
 from synnet.gates import GATES
+from synnet.network import Network
 from synnet.viewer.experiment import Experiment, Origin
 
 
@@ -30,10 +31,14 @@ def describe(experiment: Experiment) -> dict[str, Any]:
             values |= {
                 "target": ",".join(column.name for column in encoding.targets),
                 "columns": encoding.header[-1000:],
-                "hidden": ",".join(str(len(column)) for column in net.columns[1:-1]) or "0",
+                "hidden": ",".join(map(str, hidden_sizes(net))),
                 "seed": str(origin.options.get("seed") or 0),
             }
     return values
+
+
+def hidden_sizes(net: Network) -> list[int]:
+    return [len(column) for column in net.columns[1:-1]] or [0]
 
 
 def _shared(values: Iterable[str]) -> str:
@@ -75,6 +80,7 @@ def restarted(experiment: Experiment, chosen: dict[str, Any], typed: dict[str, o
 def uploaded(experiment: Experiment, chosen: dict[str, Any], content: bytes, name: str) -> Origin:
     """A table starts afresh. A model learns on from its built-in table, or from the open one."""
     from synnet.data import Model
+    from synnet.data.reading import READING_OPTIONS
     from synnet.storage import loads
 
     origin = _origin(experiment)
@@ -83,6 +89,9 @@ def uploaded(experiment: Experiment, chosen: dict[str, Any], content: bytes, nam
     fresh = Origin(content, None, {}, origin.shuffle, name)
     if Model(loads(content)).encoding.built_in:
         return fresh
+    fresh = replace(
+        fresh, options={k: v for k, v in origin.options.items() if k in READING_OPTIONS}
+    )
     if experiment.saved:
         return replace(fresh, table=origin.table, table_name=origin.table_name)
     return replace(fresh, table=origin.source, table_name=origin.name)

@@ -27,7 +27,8 @@ class View(anywidget.AnyWidget):
         super().__init__(opening=json.dumps(session.answer({"do": "look"})))
         self._session, self._shell = session, shell
         # JupyterLab delivers a widget's messages on another thread, even while a cell runs.
-        self._lock, self._cell_is_running = threading.Lock(), False
+        self._lock = threading.Lock()
+        self._cell_is_running = shell.get_parent().get("msg_type") == "execute_request"
         self.on_msg(self._receive)
         for event, hook in self._hooks():
             shell.events.register(event, hook)
@@ -56,9 +57,10 @@ class View(anywidget.AnyWidget):
 
     def _receive(self, _: object, content: dict[str, Any], buffers: Sequence[bytes]) -> None:
         with self._lock:
-            upload = b"".join(buffers)
-            busy = self._cell_is_running
-            reply = BUSY if busy else self._session.answer(content["command"], upload)
+            if not self._cell_is_running:
+                reply = self._session.answer(content["command"], b"".join(buffers))
+            else:  # a look needs no excuse: it is made again when the cell ends
+                reply = {} if content["command"]["do"] in ("look", "pause") else BUSY
         self.send({"id": content["id"], "reply": json.dumps(reply)})
 
     def close(self) -> None:

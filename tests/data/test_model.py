@@ -226,3 +226,8 @@ def test_a_damaged_encoding_gives_answers_or_a_synnet_error(both, data):
         return
     assert len(answers) == 6
     assert np.isfinite(answers.select_dtypes("number").to_numpy()).all()
+
+
+def test_a_misspelt_option_is_refused_with_the_choices():
+    with pytest.raises(SynnetError, match=r"unknown option 'rte'.*rate"):
+        Model.train("xor", rte=1)

@@ -239,3 +239,17 @@ def test_a_lesson_replays_from_disk_without_a_request(page, tmp_path):
     press(page, "Play")
     expect(page.locator(".message")).to_contain_text("The recording ends here")
     assert [url for url in requests if not url.startswith("data:")] == [lesson.as_uri()]
+
+
+def test_an_earlier_reply_does_not_undo_a_tick(page, visit):
+    visit(*xor())
+    part(page, "o0").click()
+    box = page.locator(".inspector").get_by_label("frozen")
+    expect(box).to_be_visible()
+    held = []
+    page.route("**/*command=*set*", lambda route: held.append(route))
+    type_in(page, "threshold", "2")
+    box.check()
+    held[0].continue_()
+    expect(page.locator(".edited")).to_contain_text("threshold of o0")
+    assert box.is_checked()

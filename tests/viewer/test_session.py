@@ -212,3 +212,47 @@ def test_any_command_gives_a_frame_and_a_refused_one_changes_nothing(caplog, mes
         json.dumps(reply["frame"], allow_nan=False)
         assert "error" not in reply or bits(session.stepper.net) == before
     assert caplog.text == ""  # no error was unforeseen
+
+
+def test_a_setting_that_was_undone_does_not_come_back_with_a_new_start():
+    session = start("xor")
+    do(session, "set", field="momentum", value="0,25")
+    do(session, "set", field="rate", value="9")
+    do(session, "undo")
+    bar = do(session, "restart")["setup"]
+    assert (bar["momentum"], bar["rate"]) == ("0.25", "0.2")
+
+
+def test_a_model_starts_over_from_where_it_stood():
+    model = Model.train("xor", epochs=1)
+    before, session = bits(model.net), start(model, "xor")
+    assert session.stepper.net is model.net
+    for _ in range(2):
+        do(session, "step", unit="epoch")
+        do(session, "restart")
+        assert bits(session.stepper.net) == before
+    assert do(session, "undo")["edits"] == []
+
+
+def test_an_opened_model_reads_the_open_table_as_before():
+    content = "d,y\n" + "".join(f"0{i + 1}/0{9 - i}/2024,{i * 1.5}\n" for i in range(8))
+    session = start(content.encode(), dates="dmy")
+    X = session.stepper.X
+    do(session, "open", dumps(session.stepper.net).encode(), name="model.json")
+    assert (session.stepper.X == X).all()
+
+
+def test_the_opening_network_can_have_no_hidden_layer():
+    assert len(start(None, hidden=0).stepper.net.layers) == 2
+
+
+def test_a_click_on_the_curve_goes_no_further_than_the_run_has_been():
+    session = start("xor")
+    end = do(session, "step", unit="sample")["position"]
+    assert do(session, "seek", epoch=0.9)["position"] == end
+
+
+def test_a_new_start_has_the_layers_that_the_bar_shows():
+    session = start("xor", hidden=2)
+    assert do(session, "add_neuron")["setup"]["hidden"] == "3"
+    assert do(session, "restart")["setup"]["hidden"] == "3"

@@ -47,7 +47,12 @@ export function mount(host, { ask, sheet, kind, dark, maxUpload, onTheme }) {
       clearTimeout(slow);
       root.classList.remove("waiting");
       lost.hidden = reply !== null;
-      if (reply) app.receive(reply, !["look", "ping", "play", "pause"].includes(command.do));
+      try {
+        if (reply) app.receive(reply, !["look", "ping", "play", "pause"].includes(command.do));
+      } catch (error) { // or the queue would never move again
+        reportError(error);
+        app.say(`The page could not show this: ${error.message}`, "error");
+      }
       queue.shift();
       resolve(reply ?? { stop: true });
     }

@@ -10,8 +10,20 @@ export function makeInspector(app) {
   let editors = {}, stops = {}, watched;
 
   function tick(label, onchange) {
-    const box = h("input", { type: "checkbox", onchange: () => onchange(box.checked) });
-    box.show = (checked) => (box.checked = checked);
+    let waiting = 0, latest; // replies to earlier commands know nothing of this click
+    const box = h("input", {
+      type: "checkbox",
+      async onchange() {
+        waiting++;
+        await onchange(box.checked);
+        waiting--;
+        box.show(latest);
+      },
+    });
+    box.show = (checked) => {
+      latest = checked;
+      if (!waiting) box.checked = checked;
+    };
     return [box, h("label", { class: "tick" }, box, label)];
   }
 

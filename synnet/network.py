@@ -135,6 +135,14 @@ class Network(Wiring):
         hidden = [neuron for column in middle for neuron in column]
         return Plan(inputs, hidden, outputs, self.settings, self.rng)
 
+    def _plan_for(self, X: object) -> Plan:
+        if "table" in self.metadata and hasattr(X, "columns"):
+            raise InvalidValueError(
+                "this network takes a table's numbers scaled. To give it the table itself, "
+                "use synnet.Model(net), or Model.load in place of synnet.load"
+            )
+        return self.plan()
+
     def feed_forward(self, x: ArrayLike) -> Floats:
         """Fire every neuron on one sample, leave its numbers on them, and return the outputs."""
         plan = self.plan()
@@ -153,12 +161,12 @@ class Network(Wiring):
 
     def predict(self, X: ArrayLike, *, engine: str = "auto") -> Floats:
         """Return a row of outputs for each row of inputs. Nothing is dropped or changed."""
-        plan = self.plan()
+        plan = self._plan_for(X)
         return calls.predict(plan, as_rows(X, len(plan.inputs)), engine)
 
     def evaluate(self, X: ArrayLike, Y: ArrayLike) -> Floats:
         """Return each row's loss, as `predict` would have it. Nothing is dropped or changed."""
-        plan = self.plan()
+        plan = self._plan_for(X)
         return calls.judge(plan, *as_samples(plan, X, Y))[1]
 
     def fit(
@@ -182,7 +190,7 @@ class Network(Wiring):
         "compiled"; all give the same bits. A long run shows a bar on a terminal or in a notebook,
         unless `progress` says otherwise. Ctrl-C stops between two samples.
         """
-        plan = self.plan()
+        plan = self._plan_for(X)
         course = Course.of(*as_samples(plan, X, Y), shuffle)
         if validation is not None:
             if not isinstance(validation, tuple | list) or len(validation) != 2:

@@ -31,10 +31,11 @@ def history(samples: Sequence[float], values: Sequence[float], rows: int) -> dic
     samples_now = int(samples[-1])
     few = samples_now < 2 * rows
     pad = 0 if high > low else max(1.0, abs(low))
+    spell = short if short(low - pad) != short(high + pad) else "{:.5g}".format
     return {
         "points": shares(samples, values, max(samples_now, 1), low - pad, high + pad),
-        "low": short(low - pad),
-        "high": short(high + pad),
+        "low": spell(low - pad),
+        "high": spell(high + pad),
         "span": counted(*((samples_now, "sample") if few else (samples_now // rows, "epoch"))),
     }
 
@@ -77,7 +78,8 @@ class LossCurve:
         levels = [level for level in np.r_[training, held].tolist() if math.isfinite(level)]
         low = max(end for end in ENDS if end <= min(levels, default=-1))
         high = min(end for end in ENDS if end >= max([low + 0.5, *levels]))
-        latest = self._held.get(stepper.samples)
+        behind = held_x[held_x <= stepper.samples]  # in play, the latest may lag a little
+        latest = self._held[behind[-1]] if len(behind) else None
         return {
             "span": span,
             "now": now,
@@ -87,6 +89,7 @@ class LossCurve:
             "high": f"{10.0**high:g}",
             "training_loss": f"{losses[stepper.epoch - 1]:.4g}" if stepper.epoch else "",
             "held_loss": f"{latest[1]:.4g}" if latest else "",
+            "held_lags": stepper.samples not in self._held,
             "edits": [
                 [stepper.samples_at(edit.position) / rows / span, printable(edit.description)]
                 for edit in edits[-100:]

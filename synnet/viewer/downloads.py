@@ -20,6 +20,8 @@ DOWNLOADS: dict[str, tuple[str, Callable[[Experiment, bool], bytes]]] = {
     },
     "model": ("model.json", lambda e, _: dumps(e.net).encode()),
     "code": ("experiment.py", lambda e, _: e.script().encode()),
-    "solution": ("solution.md", lambda e, _: e.stepper.worked_solution().encode()),
+    "gif": ("sample.gif", lambda e, _: render(e.stepper, ".gif")),
+    "markdown": ("solution.md", lambda e, _: e.stepper.worked_solution("markdown", 6).encode()),
+    "latex": ("solution.tex", lambda e, _: e.stepper.worked_solution("latex", 6).encode()),
     "lesson": ("lesson.html", lambda e, _: render(e.stepper, ".html")),
 }

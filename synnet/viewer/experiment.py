@@ -30,6 +30,12 @@ class Origin:
     name: str | None = None
     table_name: str | None = None
 
+    @property
+    def title(self) -> str:
+        """What the menu calls the source."""
+        named = self.name or self.source
+        return os.path.basename(named) if isinstance(named, str | os.PathLike) else "your table"
+
     def code(self) -> str | None:
         """Return the call of `prepare`, unless it was given objects, which have no spelling."""
         files = [self.name or self.source, self.table_name or self.table]
@@ -83,6 +89,7 @@ class Experiment:
         if own is None and isinstance(source, Network):
             source = source.copy()
         setup = prepare(source, origin.table, name=origin.name, **origin.options)
+        setup.data.name = origin.table_name or setup.data.name
         return cls(Stepper(setup.net, setup.X, setup.Y, origin.shuffle), origin, setup)
 
     @property

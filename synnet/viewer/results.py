@@ -18,7 +18,7 @@ from synnet.viewer.experiment import Experiment
 CELLS = 48  # along each side of the plane; a neuron's map has half as many
 LEVELS = 33  # shades of a scale
 PALE = 0.55  # so that points and words stand out against a map
-MOST_POINTS, MOST_CLASSES = 500, 12
+MOST_POINTS, MOST_CLASSES, MOST_NAMED = 500, 12, 2
 WORK = 30_000_000  # rows times synapses, beyond which a spread of the rows is scored
 PATIENCE = 50  # epochs before a run can be said to stall
 
@@ -47,7 +47,16 @@ class Results:
         task, truth = self.all, self.all.truth[row]
         answer = task.classes[truth] if task.classes else f"{truth:.4g}".replace("-", "−")
         place = self._places(self.plane, self.plane.points[row]) if self.plane else None
-        return {"text": printable(f"row {row:,}, where {task.target} is {answer}"), "at": place}
+        scaled = [
+            f"{axis.name} {short(x * axis.scale + axis.centre)} → {short(x)}"
+            for axis, x in zip(task.axes[:MOST_NAMED], task.X[row], strict=False)
+            if (axis.centre, axis.scale) != (0, 1)
+        ]
+        lines = [f"row {row:,}, where {task.target} is {answer}"]
+        lines += [f"scaled: {', '.join(scaled)}{', …' * (len(task.axes) > MOST_NAMED)}"] * bool(
+            scaled
+        )
+        return {"lines": [*map(printable, lines)], "at": place}
 
     def describe(self, theme: Theme, losses: Floats, edits: list[Edit]) -> dict[str, Any]:
         if self._ends != (self.stepper.net.inputs, self.stepper.net.outputs):
@@ -125,6 +134,9 @@ class Results:
         tiles: dict[str, str] = {}
         for column in net.columns:  # a layer has one scale, as unbounded gates would wash out
             maps = {n.name: np.nan_to_num(outputs[n.name][::2, ::2]) for n in column[:100]}
+            if task.classes:  # a class's output turns at a half, as the decision surface does
+                odds = (n for n in column if n.role == "output" and n.gate.bounds == (0, 1))
+                maps |= {n.name: 2 * maps[n.name] - 1 for n in odds if n.name in maps}
             limit = scale_limit([1.0, *(abs(each).max() for each in maps.values())])
             tiles |= {name: _image(_levels(each / limit)) for name, each in maps.items()}
         return {

@@ -11,19 +11,20 @@ from typing import Any
 
 from synnet import stepping
 from synnet.engine.choose import compile_in_background, compiling, sample_seconds
-from synnet.errors import InvalidValueError, SynnetError, choice, number, whole
+from synnet.errors import DivergedError, InvalidValueError, SynnetError, choice, number, whole
 from synnet.stepping.edits import read_number, read_value
 from synnet.stepping.moves import UNITS, Edit
 from synnet.viewer import setups
 from synnet.viewer.downloads import DOWNLOADS
 from synnet.viewer.edits import Editor, as_part
-from synnet.viewer.experiment import Experiment
+from synnet.viewer.experiment import Experiment, Origin
 from synnet.viewer.frame import Framer, name_of
 from synnet.viewer.inspector import breakpoints_for
 
 SLICE = 0.015  # seconds of training between two frames
 MOST_AT_ONCE, MAX_EPOCHS = 5000, 5_000_000  # epochs; each adds 8 bytes to the loss curve
 MAX_UPLOAD = 100_000_000
+ADVICE = "Go back to the start, and then lower the rate."
 
 Reply = dict[str, Any]
 
@@ -33,9 +34,11 @@ class Session:
         self.version = 0  # counts commands, so that a second tab can tell when to look again
         self.chosen: dict[str, Any] = {}  # settings from the page, which a new start keeps
         self.earlier: Experiment | None = None  # what a new start replaced
+        self.own: Origin | None = None  # the user's latest table, which stays in the menu
         self._begin(experiment)
 
     def _begin(self, experiment: Experiment) -> None:
+        self.own = setups.own_table(experiment) or self.own
         self.experiment, self.stepper = experiment, experiment.stepper
         self.framer = Framer(experiment, self.version)
         compile_in_background(experiment.net.plan())
@@ -55,11 +58,16 @@ class Session:
                 inspect.signature(command).bind(**arguments)
             except TypeError as error:
                 raise InvalidValueError(f"{name}: {error}") from None
-            reply |= command(**arguments) or {}
+            try:
+                reply |= command(**arguments) or {}
+            except DivergedError as error:  # its advice is for someone in Python
+                raise DivergedError(
+                    f"{str(error).partition('. The stepper')[0]}. {ADVICE}"
+                ) from None
         with _reporting(reply):
             running = name == "play" and "stop" not in reply
             frame = self.framer.frame(theme, running=running, thorough=name == "look")
-            reply["frame"] = frame | {"setup": setups.describe(self.experiment)}
+            reply["frame"] = frame | {"setup": setups.describe(self.experiment, self.own)}
             reply["frame"]["can_undo"] = bool(frame["edits"] or self.earlier)
         return reply
 
@@ -196,23 +204,25 @@ class Session:
     def restart(self, **typed: object) -> None:
         """Start over, with any of a new `data`, `target`, `hidden` and `seed`."""
         chosen = self._settings() | setups.read_choices(typed)
-        origin = setups.restarted(self.experiment, chosen, typed)
+        origin = setups.restarted(self.experiment, self.own, chosen, typed)
         self._replace(Experiment.start(origin))
         self.chosen = chosen
 
     def open(self, content: bytes, name: str) -> Reply:
         """Start over on an uploaded table or model. `name` is only ever shown."""
         if not content or len(content) > MAX_UPLOAD:
-            raise InvalidValueError(f"a file must hold from 1 to {MAX_UPLOAD:,} bytes")
+            fault = f"over {MAX_UPLOAD:,} bytes" if content else "empty"
+            raise InvalidValueError(f"{name!s:.200} is {fault}")
         chosen = self._settings()
-        origin = setups.uploaded(self.experiment, chosen, content, str(name)[:200])
+        origin = setups.uploaded(self.experiment, self.own, chosen, content, str(name)[:200])
         self._replace(experiment := Experiment.start(origin))
         self.chosen = chosen
         return {"notice": setups.understood(experiment)}
 
     def _replace(self, experiment: Experiment) -> None:
         self.select()
-        self.earlier = self.experiment
+        if not self.earlier or self.stepper.furthest or self.stepper.edits:  # or keep the better
+            self.earlier = self.experiment
         self._begin(experiment)
 
 

@@ -6,11 +6,14 @@ from typing import Any
 
 from synnet.errors import InvalidValueError, choice
 from synnet.gates import GATES
+from synnet.losses import LOSSES
 from synnet.network import Network
 from synnet.viewer.experiment import Experiment, Origin
 
+FORMS = {"data": "", "target": "", "hidden": "sizes, as in 8,4", "seed": "a whole number from 0"}
 
-def describe(experiment: Experiment) -> dict[str, Any]:
+
+def describe(experiment: Experiment, own: Origin | None) -> dict[str, Any]:
     """Return the value of each control. One that is left out cannot be changed here."""
     net, origin, setup = experiment.net, experiment.origin, experiment.setup
     hidden = [neuron for column in net.columns[1:-1] for neuron in column]
@@ -18,14 +21,22 @@ def describe(experiment: Experiment) -> dict[str, Any]:
         "rate": f"{net.rate:g}",
         "momentum": f"{net.momentum:g}",
         "weight_decay": f"{net.weight_decay:g}",
-        "gate": _shared(neuron.gate.name for neuron in hidden),
-        "dropout": _shared(f"{neuron.dropout:g}" for neuron in hidden),
+        "loss": net.loss,
         "gates": [*GATES],
+        "losses": [*LOSSES],
     }
+    if hidden:
+        values["gate"] = _shared(neuron.gate.name for neuron in hidden)
+        values["dropout"] = _shared(f"{neuron.dropout:g}" for neuron in hidden)
     if origin and setup:
         from synnet.data import BUILT_IN
 
-        values |= {"data": setup.data.name, "tables": [*BUILT_IN], "code": bool(origin.code())}
+        mine = own_table(experiment)
+        values |= {
+            "data": mine.title if mine else setup.data.name,
+            "tables": [*BUILT_IN, *([own.title] if own else [])],
+            "code": bool(origin.code()),
+        }
         if not experiment.saved:
             encoding = setup.data.encoding
             values |= {
@@ -47,54 +58,70 @@ def _shared(values: Iterable[str]) -> str:
     return distinct.pop() if len(distinct) == 1 else ""
 
 
+def own_table(experiment: Experiment) -> Origin | None:
+    """Return how to start afresh on the experiment's table, unless that is built in."""
+    origin, setup = experiment.origin, experiment.setup
+    if not origin or not setup or setup.data.encoding.built_in:
+        return None
+    if setup.saved:
+        return Origin(origin.table, None, _reading(origin), origin.shuffle, origin.table_name)
+    return origin
+
+
+def _reading(origin: Origin) -> dict[str, Any]:
+    from synnet.data.reading import READING_OPTIONS
+
+    return {name: value for name, value in origin.options.items() if name in READING_OPTIONS}
+
+
 def read_choices(typed: dict[str, object]) -> dict[str, Any]:
     """Return those of the typed options that outlast a change of data."""
     choices: dict[str, Any] = {}
     for name, text in typed.items():
-        example = choice("option", name, {"data": "", "target": "", "hidden": "8,4", "seed": "1"})
-        if example:
+        if form := choice("option", name, FORMS):
             words = str(text).replace(",", " ").split()
             if not words or not all(word.isdecimal() and len(word) < 19 for word in words):
-                raise InvalidValueError(f"give {name} as in {example}, not {text!r:.60}")
+                raise InvalidValueError(f"{name} must be {form}, not {text!r:.60}")
             numbers = [int(word) for word in words]
             choices[name] = numbers[0] if name == "seed" and len(numbers) == 1 else numbers
     return choices
 
 
-def restarted(experiment: Experiment, chosen: dict[str, Any], typed: dict[str, object]) -> Origin:
+def restarted(
+    experiment: Experiment, own: Origin | None, chosen: dict[str, Any], typed: dict[str, object]
+) -> Origin:
     from synnet.data import BUILT_IN
     from synnet.data.reading import built_in_table
     from synnet.data.setups import LIVE_SETTINGS
 
     origin = _origin(experiment)
-    if "data" in typed:
+    if own and typed.get("data") == own.title:
+        origin = own
+    elif "data" in typed:
         name = choice("built-in table", typed["data"], {name: name for name in BUILT_IN})
         # The table itself, since a file that happened to have that name would be read instead.
         return Origin(built_in_table(name), None, chosen, origin.shuffle, name)
-    if experiment.saved:
+    elif experiment.saved:
         chosen = {name: chosen[name] for name in chosen if name in (*LIVE_SETTINGS, *typed)}
     target = {"target": [str(typed["target"])]} if "target" in typed else {}
     return replace(origin, options=origin.options | chosen | target)
 
 
-def uploaded(experiment: Experiment, chosen: dict[str, Any], content: bytes, name: str) -> Origin:
-    """A table starts afresh. A model learns on from its built-in table, or from the open one."""
+def uploaded(
+    experiment: Experiment, own: Origin | None, chosen: dict[str, Any], content: bytes, name: str
+) -> Origin:
+    """A table starts afresh. A model learns on from its built-in table, or from the user's own."""
     from synnet.data import Model
-    from synnet.data.reading import READING_OPTIONS
     from synnet.storage import loads
 
-    origin = _origin(experiment)
+    shuffle = _origin(experiment).shuffle
     if not name.lower().endswith(".json"):
-        return Origin(content, None, chosen, origin.shuffle, name)
-    fresh = Origin(content, None, {}, origin.shuffle, name)
+        return Origin(content, None, chosen, shuffle, name)
     if Model(loads(content)).encoding.built_in:
-        return fresh
-    fresh = replace(
-        fresh, options={k: v for k, v in origin.options.items() if k in READING_OPTIONS}
-    )
-    if experiment.saved:
-        return replace(fresh, table=origin.table, table_name=origin.table_name)
-    return replace(fresh, table=origin.source, table_name=origin.name)
+        return Origin(content, None, {}, shuffle, name)
+    if own is None:
+        raise InvalidValueError(f"{name} does not hold its rows, so open its table first")
+    return Origin(content, own.source, _reading(own), shuffle, name, own.name)
 
 
 def understood(experiment: Experiment) -> str:

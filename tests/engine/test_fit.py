@@ -25,6 +25,13 @@ def test_evaluate_gives_each_rows_loss_and_changes_nothing():
     assert bits(net) == before
 
 
+def test_a_models_bare_network_refuses_the_unscaled_table():
+    from synnet.data import prepare, table
+
+    with pytest.raises(SynnetError, match=r"use synnet.Model\(net\)"):
+        prepare("iris").net.predict(table("iris").iloc[:, :4])
+
+
 def test_default_settings_learn_xor_for_98_seeds_of_100():
     learned = 0
     for seed in range(100):

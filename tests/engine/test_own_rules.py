@@ -34,7 +34,7 @@ class Swish(Sigmoid):
 
     def derivative(self, a, y):
         s = Sigmoid.calculate(self, self.beta * a)
-        return s + self.beta * y * (1 - s) + LIMIT * math.sin(a) ** 3
+        return s + self.beta * y * (1 - s) + LIMIT * math.sin(a) ** 3 + LIMIT * y**2
 
 class Clipping(Neuron):
     smoothing = 0.9
@@ -46,6 +46,9 @@ class Clipping(Neuron):
     def calculate_output(self):
         super().calculate_output()
         self.mean = self.smoothing * self.mean + (1 - self.smoothing) * self.output
+
+    def slope(self):
+        return super().slope() + LIMIT * self.output**2
 
     def update_weights(self, settings):
         self.updates += 1
@@ -130,6 +133,16 @@ class Logging(Neuron):
         super().wake()
 
 
+class Summing(Neuron):
+    def slope(self):
+        return sum(synapse.weight for synapse in self.synapses_in) / 100
+
+
+class OldStyle(Neuron):
+    def slope(self):
+        return super(OldStyle, self).slope()  # noqa: UP008
+
+
 class Watching(Neuron):
     def __setattr__(self, name, value):
         super().__setattr__(name, value)
@@ -138,6 +151,8 @@ class Watching(Neuron):
 @pytest.mark.parametrize(
     ("options", "why"),
     [
+        ({"neuron_type": Summing}, "slope uses sum"),
+        ({"neuron_type": OldStyle}, "in slope, write super.. with no arguments"),
         ({"gate": Noisy}, "random.random would not give the same bits"),
         ({"gate": WithNumpy}, "np.tanh .* use math.tanh"),
         ({"neuron_type": Logging}, r"test_own_rules.py, line \d+\): log is a list"),

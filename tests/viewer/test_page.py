@@ -165,7 +165,7 @@ def test_a_bad_value_costs_nothing_and_a_reload_finds_the_same_state(page, visit
     for label, text, words, kept in [
         ("rate", "fast", "rate must be a number", "0.03"),
         ("momentum", "1.5", "below 1", "0.5"),
-        ("hidden layers", "8;x", "as in 8,4", "4"),
+        ("hidden layers", "8;x", "sizes, as in 8,4", "4"),
         ("hidden layers", "4000,4000", "limit", "4"),
     ]:
         type_in(page, label, text)
@@ -253,3 +253,15 @@ def test_an_earlier_reply_does_not_undo_a_tick(page, visit):
     held[0].continue_()
     expect(page.locator(".edited")).to_contain_text("threshold of o0")
     assert box.is_checked()
+
+
+def test_space_plays_after_a_click_but_presses_a_button_that_was_tabbed_to(page, visit):
+    net, X, Y = xor()
+    visit(net, X, Y)
+    page.get_by_role("button", name="Step", exact=True).press("Space")
+    reaches(page, 1)
+    press(page, "Add neuron")
+    expect(part(page, "h1_3")).to_be_visible()
+    page.keyboard.press("Space")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    assert len(net.layers[1]) == 4

@@ -63,7 +63,7 @@ def test_playing_and_looking_change_no_bit_of_the_run():
     for unit, count in [("neuron", 1), ("sample", 1), ("epoch", 3), ("epoch", None)] * 2:
         do(session, "play", unit=unit, count=count)
         do(session, "diagnose")
-    for kind in "svg", "solution", "lesson":
+    for kind in "svg", "latex", "lesson":
         assert fetch(session, kind)
     Stepper(twin, XOR_X, XOR_Y).seek(session.stepper.position)
     assert bits(net) == bits(twin)
@@ -151,6 +151,7 @@ def test_a_diverged_run_is_still_shown_and_can_go_back():
         if "error" in (reply := session.answer({"do": "play", "unit": "epoch"})):
             break
     assert "diverged" in reply["error"]
+    assert "stepper" not in reply["error"]
     json.dumps([reply["frame"], do(session, "diagnose")], allow_nan=False)
     assert do(session, "seek", epoch=0)["position"] == 0
 
@@ -256,3 +257,19 @@ def test_a_new_start_has_the_layers_that_the_bar_shows():
     session = start("xor", hidden=2)
     assert do(session, "add_neuron")["setup"]["hidden"] == "3"
     assert do(session, "restart")["setup"]["hidden"] == "3"
+
+
+def test_starting_over_twice_keeps_the_trained_run_and_the_own_table():
+    session = start("xor")
+    do(session, "open", table("moons").to_csv(index=False).encode(), name="mine.csv")
+    position = do(session, "step", unit="epoch")["position"]
+    do(session, "restart")
+    assert "mine.csv" in do(session, "restart", data="iris")["setup"]["tables"]
+    assert do(session, "restart", data="mine.csv")["setup"]["target"] == "moon"
+    assert do(session, "undo")["position"] == position
+
+
+def test_the_row_says_how_its_inputs_were_scaled():
+    session = start(b"cm,tall\n150,no\n170,yes\n", shuffle=False)
+    lines = do(session, "step", unit="neuron")["row"]["lines"]
+    assert lines == ["row 0, where tall is no", "scaled: cm 150 → −1.00"]

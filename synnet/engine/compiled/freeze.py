@@ -6,7 +6,6 @@ serve the old code of an edited rule.
 
 import dis
 import math
-import sys
 from dataclasses import dataclass, field
 from functools import lru_cache
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
@@ -96,11 +95,13 @@ class Freezer:
 
     def function(self, function: FunctionType) -> Function | Opaque:
         code = function.__code__
-        if "sum" in code.co_names and sys.version_info >= (3, 12):
-            return Opaque("Python's sum() rounds in a way of its own; add in a loop")
+        if "sum" in code.co_names:  # from Python 3.12 on
+            return Opaque(f"{code.co_name} uses sum(), which rounds in its own way; add in a loop")
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         if "__class__" in cells:
             code = self.without_super(code, cells["__class__"].cell_contents)
+            if any(step.argval == "super" for step in dis.get_instructions(code)):
+                return Opaque(f"in {code.co_name}, write super() with no arguments")
         names = _names(code)
         used = {name: function.__globals__[name] for name in names if name in function.__globals__}
         return Function(
@@ -123,7 +124,7 @@ class Freezer:
                 continue
             last = next(j for j in range(i, len(steps)) if steps[j].opname in _LOOK_UPS)
             if any(between.opname == "LOAD_GLOBAL" for between in steps[i + 1 : last]):
-                continue  # super(Class, self) stays, and Numba refuses it
+                continue  # super(Class, self) stays, and is refused
             method = steps[last].argval
             later = [vars(parent) for parent in parents[parents.index(after) + 1 :]]
             alias = f"{method} after {parents.index(after)}"

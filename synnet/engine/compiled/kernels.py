@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from os.path import abspath
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -72,13 +73,17 @@ def compile_loops(rule: Rule, wait: bool) -> dict[str, Any]:
 
 
 def _summarise(error: Exception) -> str:
-    """Boil Numba's long report down to the cause and the innermost place."""
+    """Boil Numba's long report down to the cause and the innermost place in the rule."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     innermost = re.split(r"Failed in .*", text.split("During:")[0])[-1]
     lines = (line.strip() for line in innermost.splitlines())
     cause = next(filter(None, lines), type(error).__name__).rstrip(".:")
-    place = re.search(r'File "(.+?)", line (\d+)', text)
-    where = f" ({Path(place[1]).name}, line {place[2]})" if place else ""
+    if "NRT required" in text:
+        cause = "compiled code cannot make text, lists or arrays"
+    ours = tuple(str(Path(path).parent) for path in (__file__, numba.__file__))
+    places = re.findall(r'File "(.+?)", line (\d+)', text)
+    own = [(Path(file).name, line) for file, line in places if not abspath(file).startswith(ours)]
+    where = " ({}, line {})".format(*own[0]) if own else ""
     return f"this network's rule cannot be compiled{where}: {cause}"
 
 

@@ -58,7 +58,7 @@ def _pow(typing: Any, base: Any, power: Any) -> Any:
 
     if isinstance(base, types.Number) and isinstance(power, types.Number):
         return types.float64(types.float64, types.float64), emit
-    return None
+    raise TypingError("** takes plain numbers")  # so a vector goes a lane at a time
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)

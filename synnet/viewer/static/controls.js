@@ -64,7 +64,8 @@ export function makeControls(app) {
 
   app.onKey = (event) => {
     const target = event.composedPath()[0], key = event.key;
-    if (event.defaultPrevented || event.altKey || target.matches("input[type=text], select")) return;
+    if (event.defaultPrevented || event.altKey || target.matches("select")) return;
+    if (target.matches("input[type=text]") && (key !== " " || target.typing)) return;
     if (key === " " && target.matches("button, summary, input[type=checkbox]")) return;
     if (key !== " " && target.matches("input[type=range]")) return;
     const plain = {
@@ -82,6 +83,16 @@ export function makeControls(app) {
     event.preventDefault();
     action();
   };
+
+  // After a click, Space should play, and not press that button again. Tab users keep their place.
+  let pointing = false;
+  app.root.addEventListener("pointerdown", () => (pointing = true));
+  app.root.addEventListener("keydown", () => (pointing = false));
+  for (const [type, controls] of [["click", "button, input:not([type=text])"], ["change", "select"]]) {
+    app.root.addEventListener(type, ({ target }) => {
+      if (pointing && target.closest(controls)) app.root.focus({ preventScroll: true });
+    }, true);
+  }
 
   speed.addEventListener("input", showSpeed);
   showSpeed();

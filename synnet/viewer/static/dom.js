@@ -44,14 +44,13 @@ export function icon(path) {
 // A box that reports what was typed. `show` leaves it alone while someone is typing in it.
 export function textBox(onchange, attributes = {}) {
   const box = h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
-  let typing = false;
-  box.addEventListener("input", () => (typing = true));
-  box.addEventListener("blur", () => (typing = false));
+  box.addEventListener("input", () => (box.typing = true));
+  box.addEventListener("blur", () => (box.typing = false));
   box.addEventListener("change", () => {
-    typing = false;
+    box.typing = false;
     onchange(box.value);
   });
-  box.show = (value) => typing || (box.value = value);
+  box.show = (value) => box.typing || (box.value = value);
   return box;
 }
 

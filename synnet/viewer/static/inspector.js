@@ -7,6 +7,7 @@ const LABELS = { threshold_frozen: "frozen" };
 export function makeInspector(app) {
   const node = h("section", { class: "inspector", "aria-label": "Inspector", hidden: true });
   const curve = svg("polyline"), [high, low, span, numbers] = ["high", "low", "span", "numbers"].map((name) => h("div", { class: name }));
+  const loss = picker((value) => app.send({ do: "set", field: "loss", value }));
   let editors = {}, stops = {}, watched;
 
   function tick(label, onchange) {
@@ -46,7 +47,7 @@ export function makeInspector(app) {
       h("h2", {}, title, h("small", {}, kind === "synapse" ? kind : `${kind} neuron`),
         button("×", () => app.select(null), { "aria-label": "Close", title: "Esc" })),
       numbers,
-      editable.length > 0 && h("div", { class: "row" }, labelled(editors)),
+      editable.length > 0 && h("div", { class: "row" }, labelled(editors), kind === "output" && field("loss", loss)),
       h("div", { class: "history" }, watched, span, high, low, h("div", { class: "track" }, plot(curve))),
       breakpoints.length > 0 && h("div", { class: "row", role: "group", "aria-label": "Breakpoints" }, h("span", {}, "Stop if it"), labelled(stops)),
       h("div", { class: "row" },
@@ -64,6 +65,7 @@ export function makeInspector(app) {
     build(it.part, it.title, it.kind, Object.keys(it.editable), Object.keys(it.breakpoints), it.synapses);
     for (const [name, [control]] of Object.entries(editors)) control.show(it.editable[name], setup.gates);
     for (const [name, [box]] of Object.entries(stops)) box.show(it.breakpoints[name]);
+    loss.show(setup.loss, setup.losses);
     watched.show(it.field, it.fields);
     refill(numbers, Object.entries(it.numbers).map(([name, value]) => h("span", {}, `${name} `, h("b", {}, value))));
     set(curve, { points: pointsOf(it.history?.points ?? []) });

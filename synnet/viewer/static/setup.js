@@ -3,8 +3,9 @@
 import { button, field, h, icon, picker, textBox } from "./dom.js";
 
 const DOWNLOADS = {
-  svg: "Diagram, SVG", png: "Diagram, PNG", pdf: "Diagram, PDF", tex: "Diagram, TikZ", model: "Model",
-  code: "Python code", solution: "Worked solution", lesson: "Lesson to hand out",
+  svg: "Diagram, SVG", png: "Diagram, PNG", pdf: "Diagram, PDF", tex: "Diagram, TikZ", gif: "This sample, as a GIF",
+  markdown: "Worked solution, Markdown", latex: "Worked solution, LaTeX", lesson: "Lesson to hand out",
+  model: "Model", code: "Python code",
 };
 const LABELS = { hidden: "hidden layers", weight_decay: "weight decay" };
 const HALF_MOON = "M8 1a7 7 0 100 14A7 7 0 008 1zm0 1.5v11a5.5 5.5 0 010-11z";

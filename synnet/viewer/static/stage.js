@@ -3,6 +3,7 @@
 import { button, h, keyOf, paintCells, refill, set, svg, whenChanged, write } from "./dom.js";
 
 const percent = (part, whole) => `${(100 * part) / whole}%`;
+const brief = (number) => (number < 1e-3 || number >= 1e4 ? number.toExponential() : String(number));
 
 export function makeStage(app) {
   const board = h("div", { class: "board" });
@@ -124,8 +125,8 @@ export function makeStage(app) {
   const scale = (title, limit, colors) => h("span", { class: "scale" }, title, h("span", {}, limit && `−${limit}`),
     h("i", { style: `background: linear-gradient(90deg, ${colors})` }), h("span", {}, limit));
   const showLegend = whenChanged((lines, fills, theme, tiled, note) => refill(legend,
-    scale(lines.title, String(lines.limit), theme.lines),
-    tiled ? h("span", {}, "tiles: output, by input") : fills && scale(fills.title, String(fills.limit), theme.fills),
+    scale(lines.title, brief(lines.limit), theme.lines),
+    tiled ? h("span", { class: "tiles" }, "tiles: output, by input") : fills && scale(fills.title, brief(fills.limit), theme.fills),
     h("span", {}, "θ threshold"), h("span", { class: "error" }, "δ error"), note && h("span", {}, note),
   ));
 
@@ -141,11 +142,24 @@ export function makeStage(app) {
     look.neurons.forEach((each, i) => dressNeuron(neurons[i], each, maps));
     dim(inspector?.part ?? chosen);
     showLegend(look.synapse_scale, look.neuron_scale, theme, Boolean(tiles), layout.note);
+    follow();
+  }
+
+  // When zoomed in, bring the acting neuron back if it is out of sight.
+  function follow() {
+    const box = zoom > 1 && board.querySelector(".acting")?.getBoundingClientRect(), seen = box && view.getBoundingClientRect();
+    if (!box || (box.top > seen.top && box.bottom < seen.bottom && box.left > seen.left && box.right < seen.right)) return;
+    view.scrollBy((box.left + box.right - seen.left - seen.right) / 2, (box.top + box.bottom - seen.top - seen.bottom) / 2);
   }
 
   function zoomBy(factor) {
+    const middle = (start, part, whole) => (start + part / 2) / whole;
+    const x = middle(view.scrollLeft, view.clientWidth, view.scrollWidth);
+    const y = middle(view.scrollTop, view.clientHeight, view.scrollHeight);
     zoom = Math.min(8, Math.max(1, zoom * factor));
     board.style.setProperty("--zoom", zoom);
+    view.scrollTo(x * view.scrollWidth - view.clientWidth / 2, y * view.scrollHeight - view.clientHeight / 2);
+    follow();
   }
 
   const tools = h("div", { class: "tools" },

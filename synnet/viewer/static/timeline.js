@@ -44,9 +44,9 @@ export function makeTimeline(app) {
     low.textContent = t.low;
     span.textContent = `${t.span.toLocaleString("en")} epoch${t.span > 1 ? "s" : ""}`;
     refill(readout,
-      entry("epoch", "Epoch", epoch.toLocaleString("en")),
+      entry("epoch", "epochs done", epoch.toLocaleString("en")),
       entry("training", "training loss", t.training_loss),
-      t.held.length > 0 && entry("held", "held-out loss", t.held_loss),
+      t.held.length > 0 && entry(t.held_lags ? "held lags" : "held", "held-out loss", t.held_loss),
     );
     showEdits(t.edits);
   }

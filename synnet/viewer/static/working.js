@@ -2,8 +2,20 @@
 
 import { h, keyOf, refill, whenChanged } from "./dom.js";
 
+const WORDS = {
+  threshold: "What the weighted sum must overcome. It is minus the bias.",
+  activation: "The weighted sum less the threshold. Some books say pre-activation, or z.",
+  gate: "The activation function, which turns the activation into the output.",
+  slope: "The gate’s derivative, at this activation.",
+  blame: "−∂loss/∂output: the errors of the neurons that this one feeds, each times its weight.",
+  error: "−∂loss/∂activation, or δ. By the chain rule, −∂loss/∂w = error × the output that w carries.",
+};
+
 export function makeWorking(app) {
   const node = h("section", { class: "working", "aria-label": "Working", tabindex: 0 });
+
+  const glossary = h("details", { class: "glossary" }, h("summary", {}, "What the words mean"),
+    Object.entries(WORDS).map(([word, meaning]) => h("p", {}, h("b", {}, `${word} `), meaning)));
 
   // The one place that takes markup. Python writes it, and escapes users' names.
   function math(markup, attributes = {}) {
@@ -42,11 +54,12 @@ export function makeWorking(app) {
     if (!working.title) return refill(node, welcome());
     refill(node,
       h("h2", { role: "status" }, working.title, h("span", { class: "phase" }, working.phase === "forward" ? "forward →" : "← backward")),
-      h("p", { class: "when" }, working.when, h("br"), row),
+      h("p", { class: "when" }, working.when, row.map((text) => [h("br"), text])),
       h("div", { class: "lines" }, working.lines.map(line)),
       working.notes.map((note) => h("p", { class: "note" }, note)),
+      glossary,
     );
   });
 
-  return { node, show: (frame) => draw(frame.working, frame.row?.text) };
+  return { node, show: (frame) => draw(frame.working, frame.row?.lines ?? []) };
 }

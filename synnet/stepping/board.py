@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from synnet.stepping.explanation import Line, Term
-from synnet.stepping.notation import Math, figure, fill, symbol, words
+from synnet.stepping.notation import Math, digits_to_subtract, figure, fill, symbol, words
 
 Quantity: TypeAlias = tuple[Math, float]  # a symbol and its value
 
@@ -54,10 +54,21 @@ class Board:
     def figure(self, value: float, bracket: bool = False) -> Math:
         return figure(value, self.digits, bracket)
 
-    def term(self, template: str, parts: Sequence[Quantity | Math], value: float) -> Term:
+    def term(
+        self,
+        template: str,
+        parts: Sequence[Quantity | Math],
+        value: float,
+        subtracts: tuple[float, float] = (0, 0),
+    ) -> Term:
+        """Fill a template in. Two numbers that it `subtracts` get back the digits that cancel."""
+        finer = dict.fromkeys(map(abs, subtracts), digits_to_subtract(*subtracts, self.digits))
         formula = [part if isinstance(part, Math) else part[0] for part in parts]
         alone = template.endswith("({})")  # the brackets of a function will do
-        numbers = [p if isinstance(p, Math) else self.figure(p[1], not alone) for p in parts]
+        numbers = [
+            p if isinstance(p, Math) else figure(p[1], finer.get(abs(p[1]), self.digits), not alone)
+            for p in parts
+        ]
         result = self.figure(value, bracket=True)
         return Term(fill(template, *formula), fill(template, *numbers), result, value)
 

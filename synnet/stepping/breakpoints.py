@@ -105,6 +105,6 @@ def as_condition(condition: Condition | str) -> Condition:
     if not callable(condition):
         raise InvalidValueError(
             "a breakpoint is a neuron's name, a phase or a function of an event, such as "
-            f"loss_below(0.01), not {condition!r}"
+            f"loss_below(0.01), not a value of type {type(condition).__name__}"
         )
     return condition

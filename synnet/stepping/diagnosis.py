@@ -70,7 +70,8 @@ def diagnose(net: Network | HasNetwork, X: ArrayLike, Y: ArrayLike) -> Diagnosis
     with np.errstate(all="ignore"):  # huge numbers may square to infinity
         if not _has_learned(probe):  # the rest are harmless in a network that has
             findings += [*_unscaled(plan, probe), *_saturated(plan, working, probe)]
-            findings += [*_wrong_gates(plan), *_vanishing(net, set(working), probe)]
+            findings += [*_no_hidden(plan), *_wrong_gates(plan)]
+            findings += _vanishing(net, set(working), probe)
     return Diagnosis(findings)
 
 
@@ -179,6 +180,17 @@ def _saturated(plan: Plan, neurons: Sequence[Neuron], probe: Probe) -> Iterator[
     )
     hint = " For sigmoid outputs, the cross_entropy loss needs no slope."
     yield from _finding("saturated", outputs, message, remedy + hint)
+
+
+def _no_hidden(plan: Plan) -> Iterator[Finding]:
+    return _finding(
+        "no hidden layer",
+        () if plan.hidden else plan.outputs,
+        "Without hidden neurons, an output can only draw one straight line (a plane, with more "
+        "inputs). That is too little for data such as XOR, and may be why {} has|have not learned.",
+        f"Add a hidden layer, as in Network([{len(plan.inputs)}, 4, {len(plan.outputs)}]) or "
+        "--hidden 4, unless more epochs are enough.",
+    )
 
 
 def _wrong_gates(plan: Plan) -> Iterator[Finding]:

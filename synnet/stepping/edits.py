@@ -1,6 +1,7 @@
 """Edits as a person types them. The terminal and the page offer the same ones."""
 
 import re
+import reprlib
 from typing import Any
 
 from synnet.errors import InvalidValueError, choice
@@ -32,7 +33,7 @@ def read_number(what: str, typed: object) -> float:
     try:
         return float(text.replace(",", "."))
     except ValueError:
-        raise InvalidValueError(f"{what} must be a number, not {typed!r:.60}") from None
+        raise InvalidValueError(f"{what} must be a number, not {reprlib.repr(typed)}") from None
 
 
 def read_value(field: str, typed: object) -> Any:
@@ -48,7 +49,7 @@ def assign(net: Network, part: Part | None, field: str, typed: object) -> list[P
     if field not in FIELDS[kind]:
         owner = "the network" if part is None else label(part)
         others = ", ".join(FIELDS[kind]) or "nothing, as it only passes its value on"
-        raise InvalidValueError(f"{owner} has no {field!r:.60} to set; it has {others}")
+        raise InvalidValueError(f"{owner} has no {reprlib.repr(field)} to set; it has {others}")
     parts, value = [part], read_value(field, typed)
     if part is None and field not in SETTINGS:
         parts = [neuron.name for neuron in net.plan().hidden]

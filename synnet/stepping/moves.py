@@ -179,7 +179,7 @@ class Moves:
             raise
 
     def undo(self) -> Event | None:
-        """Take the last edit off the timeline, and go to where it was made."""
+        """Go to where the last edit was made, take it back and restore the run it replaced."""
         self._refuse_nesting()
         timeline, position = self._timeline, self.position
         if self._seen.is_current():

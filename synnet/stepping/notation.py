@@ -72,6 +72,18 @@ def symbol(word: str, *names: str) -> Math:
     )
 
 
+def digits_to_subtract(a: float, b: float, digits: int) -> int:
+    """Return the digits to show of two numbers, so that `digits` are left of their difference.
+
+    >>> digits_to_subtract(1, 0.4, 4), digits_to_subtract(1, 0.99997, 4)
+    (4, 8)
+    """
+    if not 0 < abs(a - b) < math.inf:
+        return digits
+    cancelled = int(math.log10(max(abs(a), abs(b)) / abs(a - b)))
+    return max(digits, min(digits + cancelled, 16))  # with 17, 0.1 is 0.10000000000000001
+
+
 def figure(value: float, digits: int, bracket: bool = False) -> Math:
     """Return a number to that many significant digits, a negative one in brackets if asked."""
     if math.isfinite(value):

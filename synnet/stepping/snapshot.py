@@ -1,5 +1,6 @@
 """Noticing edits, and taking them back. The core has no hooks, so this compares copies."""
 
+from collections import defaultdict
 from operator import attrgetter
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from synnet.engine.plan import Plan
 from synnet.engine.state import FIELDS, NeuronState, own_fields
 from synnet.network import Network
+from synnet.neuron import Neuron
 from synnet.stepping.events import Part, label
 
 MOST_NOTES = 3  # changes named in the description of one edit
@@ -70,14 +72,20 @@ class Setup:
         old, new = dict.fromkeys(self.plan.neurons), dict.fromkeys(self.net.neurons)
         before, now = dict.fromkeys(self.synapses), dict.fromkeys(self.net.synapses)
         notes = [f"removed {neuron.name}" for neuron in old if neuron not in new]
-        notes += [f"added {neuron.name}" for neuron in new if neuron not in old]
+        notes += [_arrival(neuron) for neuron in new if neuron not in old]
         gone = [s for s in before if s not in now and s.source in new and s.dest in new]
         notes += [f"disconnected {_ends(synapse)}" for synapse in gone]
-        return notes + [f"connected {_ends(synapse)}" for synapse in now if synapse not in before]
+        made = [s for s in now if s not in before and s.source in old and s.dest in old]
+        return notes + [f"connected {_ends(synapse)}" for synapse in made]
 
 
 def _wiring(net: Network) -> list[Any]:
     return [(n, tuple(n.synapses_in), tuple(n.synapses_out)) for n in net._neurons.values()]
+
+
+def _arrival(neuron: Neuron) -> str:
+    count = len(neuron.synapses_in) + len(neuron.synapses_out)
+    return f"added {neuron.name}" + f" with {count:,} synapse{'s' * (count > 1)}" * bool(count)
 
 
 def _ends(synapse: Any) -> str:
@@ -131,14 +139,19 @@ class Snapshot:
                 for i in changed[:MOST_NOTES]
             )
             untold += len(changed[MOST_NOTES:]) * (field != "prev_weight")
+        alike: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)  # by field and new value
         for neuron, olds, news in zip(
             self.setup.plan.neurons, old_neurons, new_neurons, strict=True
         ):
             for field, old, new in zip(_NAMES, olds, news, strict=True):
                 if old is not new and old != new:
                     valid = valid and field in PARAMETERS
-                    seen = field in (*_GUARDED, "threshold_frozen")
-                    (notes if seen else unseen).append(_note(f"{field} of {neuron.name}", old, new))
+                    alike[field, _spelled(new)][neuron.name] = _spelled(old)
+        for (field, new), were in alike.items():
+            who = " and ".join(were) if len(were) < 3 else f"{len(were):,} neurons"
+            old, *others = set(were.values())
+            note = f"{field} of {who} to {new}" if others else _note(f"{field} of {who}", old, new)
+            (notes if field in (*_GUARDED, "threshold_frozen") else unseen).append(note)
         notes = notes or unseen or ["the random generator moved on"]
         untold += len(notes[MOST_NOTES:])
         return "; ".join(notes[:MOST_NOTES] + [f"and {untold:,} more"] * bool(untold)), valid
@@ -164,6 +177,9 @@ def _same(a: Any, b: Any) -> bool:
         return False
 
 
-def _note(what: str, *values: Any) -> str:
-    old, new = (f"{v:.6g}" if isinstance(v, float) else getattr(v, "name", v) for v in values)
-    return f"{what} from {old} to {new}"
+def _spelled(value: Any) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(getattr(value, "name", value))
+
+
+def _note(what: str, old: Any, new: Any) -> str:
+    return f"{what} from {_spelled(old)} to {_spelled(new)}"

@@ -7,7 +7,8 @@ from synnet.losses import LOSSES
 from synnet.stepping.era import Era
 from synnet.stepping.events import Event
 from synnet.stepping.explanation import Explanation, Line, Term
-from synnet.stepping.notation import figure, fill, symbol
+from synnet.stepping.notation import digits_to_subtract, figure, fill, symbol
+from synnet.stepping.units import scaling_note
 
 Block = tuple[str, str | Explanation]  # a kind and its content
 FORMULAS = {"squared": "({} − {})² / 2", "cross_entropy": "(−{} × ln({}) − (1 − {}) × ln(1 − {}))"}
@@ -28,6 +29,8 @@ def outline(
         listed = ", ".join(f"{neuron.name} = {figure(value, digits)}" for neuron, value in pairs)
         more = f" and {len(neurons) - MOST_LISTED} more" * (len(neurons) > MOST_LISTED)
         yield "text", f"{what}: {listed}{more}."
+    if note := scaling_note(era.setup.net):
+        yield "text", note
     decay = f", weight decay {first.weight_decay:g}" * bool(first.weight_decay)
     loss = first.loss_name.replace("_", "-")
     yield "text", f"Rate {first.rate:g}, momentum {first.momentum:g}{decay}, {loss} loss."
@@ -61,7 +64,8 @@ def _loss(outputs: Sequence[Event], digits: int) -> Explanation:
         if template:
             repeats = template.count("{}") // 2
             formula = [symbol("target", event.neuron), symbol("output", event.neuron)] * repeats
-            numbers = [figure(target, digits, True), figure(output, digits, True)] * repeats
+            finer = digits_to_subtract(target if loss.name == "squared" else 1, output, digits)
+            numbers = [figure(target, finer, True), figure(output, finer, True)] * repeats
             spellings = fill(template, *formula), fill(template, *numbers), figure(value, digits)
             terms.append(Term(*spellings, value))
     line = Line(fill("loss"), tuple(terms if template else ()), figure(total, digits), total)

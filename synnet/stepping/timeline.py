@@ -4,8 +4,9 @@ import math
 import sys
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import attrgetter
+from typing import NamedTuple
 
 from synnet.engine.choose import choose_machine
 from synnet.engine.divergence import train_finitely
@@ -19,6 +20,16 @@ from synnet.stepping.events import Event, Part, is_saturated
 from synnet.stepping.snapshot import Setup
 
 NEVER = sys.maxsize
+MOST_FUTURES = 10  # kept for undo; the oldest is forgotten first
+
+
+class Future(NamedTuple):
+    """The stretch of a run that an edit replaced, less its checkpoints, which replay rebuilds."""
+
+    eras: list[Era]
+    losses: Sequence[float]
+    furthest: int
+    end: int
 
 
 class Timeline:
@@ -33,6 +44,7 @@ class Timeline:
         self.event: Event | None = None
         self.next_edit = NEVER  # the position at which this era ends
         self.end = NEVER  # the position of the step that leaves the finite numbers
+        self._replaced: dict[Era, Future] = {}  # by the era that took its place
 
     def era_at(self, position: int) -> Era:
         return self.eras[bisect_right(self.eras, position, key=attrgetter("start")) - 1]
@@ -66,20 +78,26 @@ class Timeline:
         dealt = self.turn > 0 or (self.era.dealt and self.sample == self.era.sample)
         if self.turn and not can_go_on:
             self.turn, note = 0, f"{note}; the sample starts again"
-        while self.eras[-1] is not self.era:
-            self.eras.pop()
+        kept, epoch = self.eras.index(self.era) + 1, self.sample // self.rows
+        future = Future(self.eras[kept:], self.losses[epoch:], self.furthest, self.end)
         self.era = Era(
             setup, course, self.position, self.sample, self.turn, dealt, self.event, note
         )
-        self.eras.append(self.era)
+        self.eras[kept:] = [self.era]
+        if future.furthest > self.position:
+            self._replaced = dict([*self._replaced.items(), (self.era, future)][-MOST_FUTURES:])
         self.cut(self.position)
         self.next_edit = self.end = NEVER
 
     def drop_era(self) -> int:
-        """Forget the last era, and return where it began. `reload` must follow."""
+        """Swap the last era for what it replaced, and return its start. `reload` must follow."""
         era = self.eras.pop()
         self.cut(era.start)
         self.end = era.start if era.event and not era.event.finite else NEVER
+        if future := self._replaced.pop(era, None):
+            self.eras += future.eras
+            self.losses.extend(future.losses)
+            self.furthest, self.end = future.furthest, future.end
         return era.start
 
     def cut(self, position: int) -> None:

@@ -110,6 +110,7 @@ class Working(Board):
 
     def error(self, slope: float) -> str:
         e, short = self.event, Board(3, self.most)
+        miss = (0.0, 0.0) if e.target is None else (e.target, e.before.output)
         if e.target is None:
             synapses = [(e.neuron, dest) for dest in e.dests]
             blame = self.weighted_sum(
@@ -123,8 +124,8 @@ class Working(Board):
                 template, value = "({} − {}) × {}", value * slope
                 parts.append(self.slope(slope))
         note = "cross-entropy: the slope cancels out" * (template == "{} − {}")
-        self.checked("error", e.after.error, [self.term(template, parts, value)], note=note)
-        term = short.term(template, parts, value)
+        self.checked("error", e.after.error, [self.term(template, parts, value, miss)], note=note)
+        term = short.term(template, parts, value, miss)
         worked = f"error = {term.formula} = {term.numbers} = {_short(e.after.error)}"
         return worked if self.lines[-1].terms else ""
 
@@ -140,7 +141,8 @@ class Working(Board):
         if e.scale != 1:
             curve = ("({})" if e.gate == "tanh" else "{}").format(curve) + " × {}"
             parts.append((fill("scale"), e.scale))
-        return self.line("slope", value, [self.term(curve, parts, value)], note=e.gate)
+        term = self.term(curve, parts, value, subtracts=(1, abs(e.before.gate_output)))
+        return self.line("slope", value, [term], note=e.gate)
 
     def update(self) -> None:
         e, before, after = self.event, self.event.before, self.event.after

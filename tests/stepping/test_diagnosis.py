@@ -83,3 +83,10 @@ def test_a_model_stands_for_its_network():
     model = Model.train("xor", epochs=0, init=0)
     assert [finding.kind for finding in diagnose(model, *model.encode("xor"))] == ["twins"]
     assert Stepper(model, *model.encode("xor")).net is model.net
+
+
+def test_a_lone_output_is_told_of_its_straight_line_unless_that_was_enough():
+    for Y, expected in (XOR_Y, [("no hidden layer", "o0")]), ([0, 0, 0, 1], []):
+        net = Network([2, 1], seed=0)
+        net.fit(XOR_X, Y, 300, engine="objects")
+        assert found(net, Y=Y) == expected

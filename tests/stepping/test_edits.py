@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synnet import Gate, Network, Stepper, SynnetError
+from synnet.stepping import not_finite
 from tests.helpers import XOR_X, XOR_Y, bits
 
 
@@ -70,15 +71,18 @@ def test_learning_goes_on_from_an_edit_as_fit_would(edit):
 
 @given(st.lists(st.tuples(st.integers(0, 150), st.sampled_from([*EDITS, "", "undo"])), max_size=8))
 def test_any_mix_of_seeks_and_edits_equals_a_fresh_run_with_the_surviving_edits(script):
-    stepper, made = xor(), []
+    stepper, made, earlier = xor(), [], []
     for position, edit in script:
         stepper.seek(position)
+        known = stepper.furthest, stepper.losses.tolist(), stepper.edits
         if edit == "undo" and made:
             stepper.undo()
-            made.pop()
+            made, known = earlier.pop()
+            assert (stepper.furthest, stepper.losses.tolist(), stepper.edits) == known
         elif edit in EDITS:
             EDITS[edit](stepper.net)
             if stepper.notice():
+                earlier.append((made, known))
                 made = [*(each for each in made if each[0] <= position), (position, edit)]
     stepper.seek(160)
     fresh = xor()
@@ -131,6 +135,66 @@ def test_an_edit_in_the_past_replaces_the_future():
     stepper.net.momentum = 0
     assert stepper.edits == [(64, "momentum from 0.5 to 0")]
     assert (len(stepper.losses), stepper.furthest) == (2, 64)
+
+
+@pytest.mark.parametrize("position", [0, 70])
+def test_undo_brings_back_the_run_that_an_edit_replaced(position):
+    stepper = xor()
+    stepper.step_epoch(20)
+    add(stepper.net)
+    stepper.step_epoch(28)
+    end, losses, last = stepper.position, stepper.losses.tolist(), bits(stepper.net)
+    stepper.seek(position)
+    for rate in range(1, 30):  # as a slider would
+        stepper.net.rate = rate
+        stepper.notice()
+    stepper.step_epoch(3)
+    for _ in range(1, 30):
+        stepper.undo()
+    assert (stepper.position, stepper.furthest, stepper.losses.tolist()) == (position, end, losses)
+    assert stepper.edits == [(640, "added new6 with 2 synapses")]
+    stepper.seek(end)
+    assert (bits(stepper.net), stepper.losses.tolist()) == (last, losses)
+
+
+def test_undo_brings_back_the_end_of_a_run_that_diverged():
+    stepper = xor(gate="linear", rate=50)
+    end = stepper.run(not_finite()).position
+    stepper.seek(0)
+    stepper.net.rate = 0.01
+    stepper.seek(end + 50)
+    stepper.undo()
+    with pytest.raises(SynnetError, match="diverged"):
+        stepper.seek(end + 50)
+    assert stepper.position == end
+
+
+def test_only_the_last_ten_replaced_runs_are_kept():
+    stepper, reached = xor(), []
+    for rate in range(1, 13):
+        stepper.seek(20 + rate)
+        stepper.seek(0)
+        stepper.net.rate = rate
+    for _ in range(12):
+        stepper.notice()
+        stepper.undo()
+        reached.append(stepper.furthest)
+    assert reached == [*range(32, 22, -1), 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("count", "field", "value", "description"),
+    [
+        (16, "dropout", 0.3, "dropout of 16 neurons from 0 to 0.3"),
+        (16, "threshold", 1, "threshold of 16 neurons to 1"),
+        (2, "gate", "relu", "gate of h1_0 and h1_1 from sigmoid to relu"),
+    ],
+)
+def test_one_change_to_many_neurons_is_described_once(count, field, value, description):
+    stepper = Stepper(Network([2, count, 1], seed=0), XOR_X, XOR_Y)
+    for neuron in stepper.net.layers[1]:
+        setattr(neuron, field, value)
+    assert stepper.notice().description == description
 
 
 def test_undo_takes_back_an_edit_made_at_the_start():

@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 from hypothesis import given
 
-from synnet import Network, Neuron, Stepper, gates
+from synnet import Model, Network, Neuron, Stepper, gates
 from tests.helpers import MAZUR_TARGET, MAZUR_X, XOR_X, XOR_Y, bits, dags, mazur, random_data
 
 NAMES = ['"q" it\'s', "<b>&", "$x_1$", "50%", "a\\b", "Привет мир", "a|b {c} *d* [e]--f"]
@@ -192,3 +192,31 @@ def test_names_stay_text_in_a_notebook():
     stepper.run(lambda event: event.neuron == "h1_0" and event.action == "fires")
     text = Text(stepper.explain()._repr_html_()).text
     assert [name for name in NAMES if f"{name}→h1_0" not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("gate", "activation", "target"),
+    [("tanh", 5.6, 1), ("tanh", -5.6, -1), ("bipolar", 14, 0), ("sigmoid", 11, 1),
+     ("linear", 0.700002345, 0.7)],
+)  # fmt: skip
+def test_numbers_that_nearly_cancel_get_the_digits_that_keep_a_line_true(gate, activation, target):
+    net = Network([1, 1], gate=gate, init=0)
+    net["o0"].threshold = -activation
+    stepper = Stepper(net, [0], [target])
+    stepper.step(2)
+    printed = equations(str(stepper.explain(digits=4)))
+    loss = re.search(r"\| loss \| .* \| (.*) \| \*\*(.*)\*\*", stepper.worked_solution(digits=4))
+    for sides in printed["slope"], printed["error"], [*map(evaluate, loss.groups())]:
+        assert sides[0] == pytest.approx(sides[-1], rel=0.005, abs=0)
+    assert len(printed["error"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("table", "notes"),
+    [("iris", ["inputs"]), ({"x": [1, 5, 9.5], "y": [20.5, 31, 70]}, ["inputs and outputs"]),
+     ("xor", [])],
+)  # fmt: skip
+def test_a_solution_says_which_of_a_tables_numbers_are_scaled(table, notes):
+    model = Model.train(table, epochs=0)
+    solution = Stepper(model, *model.encode(table)).worked_solution()
+    assert re.findall("The (.*) are scaled", solution) == notes

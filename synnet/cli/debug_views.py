@@ -9,7 +9,8 @@ import numpy as np
 from synnet.network import Network
 from synnet.neuron import Neuron
 from synnet.stepping import Stepper
-from synnet.stepping.events import label
+from synnet.stepping.events import Event, label
+from synnet.stepping.units import scaling_note
 from synnet.synapse import Synapse
 
 MOST_ROWS = 24
@@ -27,10 +28,23 @@ def working(stepper: Stepper, terms: int = 6) -> str:
     return stepper.explain(terms=terms).text(shutil.get_terminal_size((100, 24)).columns)
 
 
-def status(stepper: Stepper) -> Iterator[str]:
-    """Yield what follows each move: the epoch's loss, the edits made here, and the watches."""
-    if (event := stepper.event) and event.epoch_loss is not None:
-        yield f"  It also ends epoch {event.epoch}, whose mean loss was {event.epoch_loss:.6g}."
+def arrival(stepper: Stepper, unit: str = "neuron") -> Iterator[str]:
+    """Yield what a move by that unit prints: what ended here, then the edits and the watches."""
+    event = stepper.event
+    if event is None:
+        yield "At the start."
+    elif unit == "epoch" and event.epoch_loss is not None and event.finite:
+        yield f"Epoch {event.epoch} ends (step {event.position}: mean loss {event.epoch_loss:.6g})"
+        yield from _loss_curve(stepper) if event.epoch else ()
+    else:
+        if unit == "sample" and event.loss is not None and event.finite:
+            when = f"step {event.position}: epoch {event.epoch}, row {event.row}"
+            yield f"Sample {event.sample} ends ({when}, loss {event.loss:.6g})"
+            yield from _row(stepper, event)
+        else:
+            yield working(stepper)
+        if event.epoch_loss is not None:
+            yield f"  It also ends epoch {event.epoch}, whose mean loss was {event.epoch_loss:.6g}."
     for edit in stepper.edits:
         if edit.position == stepper.position:
             yield f"Edit: {edit.description}"
@@ -39,19 +53,29 @@ def status(stepper: Stepper) -> Iterator[str]:
 
 
 def where(stepper: Stepper) -> str:
-    event, net = stepper.event, stepper.net
-    lines = [stepper.explain().title if event else "At the start."]
-    if event:
-        for what, ends, data in (
-            ("inputs", net.inputs, stepper.X),
-            ("targets", net.outputs, stepper.Y),
-        ):
-            pairs = [f"{n.name} = {x:.4g}" for n, x in zip(ends, data[event.row], strict=True)]
-            lines.append(f"  {what}: {', '.join(pairs[:8])}{', ...' * (len(pairs) > 8)}")
-    if len(losses := stepper.losses[: stepper.epoch]):
-        lines.append(f"  mean loss by epoch: {losses[0]:.4g} {_spark(losses)} {losses[-1]:.4g}")
+    event = stepper.event
+    lines = [stepper.explain().title, *_row(stepper, event)] if event else ["At the start."]
+    lines += _loss_curve(stepper)
     lines += [f"  edit at step {at:,}: {description}" for at, description in stepper.edits]
     return "\n".join(lines)
+
+
+def _row(stepper: Stepper, event: Event) -> Iterator[str]:
+    net = stepper.net
+    shown = [("inputs", net.inputs, stepper.X), ("targets", net.outputs, stepper.Y)]
+    rows = [(what, ends, data[event.row].tolist()) for what, ends, data in shown]
+    if event.phase == "backward":  # before that, they are the last sample's
+        rows.append(("outputs", net.outputs, [neuron.output for neuron in net.outputs]))
+    for what, ends, values in rows:
+        pairs = [f"{n.name} = {x:.4g}" for n, x in zip(ends, values, strict=True)]
+        yield f"  {what}: {', '.join(pairs[:8])}{', ...' * (len(pairs) > 8)}"
+    if note := scaling_note(net):
+        yield f"  {note}"
+
+
+def _loss_curve(stepper: Stepper) -> Iterator[str]:
+    if len(losses := stepper.losses[: stepper.epoch]):
+        yield f"  mean loss by epoch: {losses[0]:.4g} {_spark(losses)} {losses[-1]:.4g}"
 
 
 def _spark(values: Sequence[float] | np.ndarray, width: int = 40) -> str:

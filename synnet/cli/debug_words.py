@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -44,14 +45,14 @@ def read_breakpoint(arg: str, stepper: Stepper) -> Breakpoint:
         test = _expression(text := arg[3:].strip(), stepper)
         return Breakpoint(f"if {text}", lambda _: test(), foreign=True)
     net = stepper.net
-    match split(arg):
+    match split(arg if arg in net else re.sub(r"^loss\s*<=?", "loss ", arg)):
         case [name] if name in net:
             point = stepping.on_neuron(name)
         case [name, phase] if phase in PHASES:
             point = stepping.on_neuron(name, phase)
         case [phase] if phase in PHASES:
             point = stepping.on_phase(phase)
-        case ["loss" | "loss_below", value] | ["loss", "<" | "below", value]:
+        case ["loss" | "loss_below", value] | ["loss", "below", value]:
             point = stepping.loss_below(read_number("loss", value))
         case ["sign" | "sign_changes", *ends] if len(ends) in (0, 2):
             point = stepping.sign_changes(*ends)
@@ -61,7 +62,7 @@ def read_breakpoint(arg: str, stepper: Stepper) -> Breakpoint:
             point = stepping.is_dropped(*names)
         case ["nonfinite" | "not_finite"]:
             point = stepping.not_finite()
-        case [name] if name not in KEYWORDS["break"]:
+        case [name] if name not in KEYWORDS["break"] and not re.search("[<=>]", name):
             point = stepping.on_neuron(name)
         case _:
             raise UsageError
@@ -72,7 +73,13 @@ def read_breakpoint(arg: str, stepper: Stepper) -> Breakpoint:
 
 def read_assignment(words: list[str], net: Network) -> tuple[Part | None, str, str]:
     """Return the part, the field and the value that `set` names. The network's part is None."""
-    match [word for word in words if word != "="]:
+    pieces = [piece for word in words for piece in ([word] if word in net else word.split("="))]
+    match [piece for piece in pieces if piece]:
+        case [first, *_] if first.startswith("net[") and first not in net:
+            raise UsageError
+        case [dotted, value] if "." in dotted and dotted not in net:  # as in Python
+            owner, _, field = dotted.rpartition(".")
+            return None if owner == "net" and owner not in net else owner, field, value
         case [field, value] if field not in net or field in FIELDS["network"]:
             return None, field, value
         case [name, "frozen", value] if (name, "frozen") not in net:

@@ -56,11 +56,15 @@ class Debugger(Prompt):
             return sorted(path.name for path in Path().iterdir())
         return [*self.net.names, *grammar.KEYWORDS.get(command, ())]
 
-    def _show(self) -> None:
+    def _show(self, unit: str = "neuron") -> None:
         self.shown = self.stepper.position
-        print(views.working(self.stepper) if self.stepper.event else "At the start.")
-        for line in views.status(self.stepper):
-            print(line)
+        print(*views.arrival(self.stepper, unit), sep="\n")
+
+    def _show_run(self) -> None:
+        """Sum up the epoch, unless a breakpoint was waiting for this very step."""
+        if hit := self.stepper.hit:
+            print(f"Breakpoint: {hit}")
+        self._show("neuron" if hit and getattr(hit, "loss", None) is None else "epoch")
 
     @contextmanager
     def _moving(self) -> Iterator[None]:
@@ -69,19 +73,20 @@ class Debugger(Prompt):
         except DivergedError:
             self._show()  # the step that diverged
             raise
-        self._show()
 
     def _walk(self, direction: str, arg: str) -> None:
         counts, units = [], []
         for word in split(arg):
             if word[:1].isalpha():
-                units.append(choice("unit", word.lower().removesuffix("s"), UNITS))
+                units.append(word.lower().removesuffix("s"))
             else:
                 counts.append(as_count(word))
         if len(counts) > 1 or len(units) > 1:
             raise UsageError
+        unit = units[0] if units else "neuron"
         with self._moving():
-            getattr(self.stepper, direction + "".join(units))(*counts)
+            getattr(self.stepper, direction + choice("unit", unit, UNITS))(*counts)
+        self._show(unit)
 
     def do_step(self, arg: str) -> None:
         """step [N] [layer|sample|epoch]: go on by N neurons, layers, samples or epochs"""
@@ -97,8 +102,10 @@ class Debugger(Prompt):
             match split(arg):
                 case [position]:
                     self.stepper.seek(as_count(position))
+                    self._show()
                 case ["epoch", epoch]:
                     self.stepper.seek_epoch(as_count(epoch))
+                    self._show("epoch")
                 case _:
                     raise UsageError
 
@@ -106,18 +113,16 @@ class Debugger(Prompt):
         """continue [EPOCHS]: go on to a breakpoint, or for that many epochs"""
         epochs = as_count(arg) if arg else self.epochs
         with self._moving():
-            if self.stepper.run(epochs=epochs):
-                print(f"Breakpoint: {self.stepper.hit}")
-            elif self.stepper.breakpoints:
+            if not self.stepper.run(epochs=epochs) and self.stepper.breakpoints:
                 print(f"No breakpoint was met in {epochs:,} epoch{'s' * (epochs != 1)}.")
+        self._show_run()
 
     def do_reverse(self, arg: str) -> None:
         """reverse [EPOCHS]: go back to when a breakpoint was last met"""
         if not self.stepper.breakpoints:
             raise InvalidValueError("set a breakpoint first, or use back or seek")
         if self.stepper.run_back(epochs=as_count(arg) if arg else None):
-            print(f"Breakpoint: {self.stepper.hit}")
-            self._show()
+            self._show_run()
         else:
             print("No earlier step meets a breakpoint.")
 

@@ -73,6 +73,8 @@ def test_a_saved_model_goes_on_where_it_stopped(tmp_path, monkeypatch):
         (["continue 3"], 96),
         (["break o0 backward", "c", ""], 13),
         (["break loss_below 0,5", "c"], 32),
+        (["break loss<0.5", "c"], 32),
+        (["break loss <= 0.5", "c"], 32),
         (["break backward", "break h1_1", "clear 2", "c"], 5),
         (["break if event.epoch == 1 and o0.output > 0", "c"], 33),
         (["seek 100", "break h1_2 forward", "reverse", ""], 91),
@@ -107,6 +109,39 @@ def test_edits_go_by_the_names_that_python_and_the_page_use(debugger, say):
     assert [(n.gate.name, n.dropout, n.threshold_frozen) for n in debugger.net.neurons[2:]] == [
         ("relu", 0.25, True), ("relu", 0.25, False), ("relu", 0.25, False), ("sigmoid", 0, True),
     ]  # fmt: skip
+
+
+def test_edits_may_be_spelled_as_in_python(debugger, say):
+    say("set h1_0.threshold = 1", "set h1_1.gate=tanh", "set rate=0.25", "set net.momentum =0")
+    net = debugger.net
+    assert (net["h1_0"].threshold, net["h1_1"].gate.name) == (1, "tanh")
+    assert (net.rate, net.momentum) == (0.25, 0)
+
+
+def test_a_name_may_hold_a_dot_or_an_equals_sign():
+    net = Network([1, 1], inputs=["a.b=c"], outputs=["y.1"])
+    debugger = Debugger(Stepper(net, [0], [1]), 1, None)
+    for line in "set a.b=c y.1 2", "set y.1.threshold=3":
+        debugger.onecmd(line)
+    assert (net["a.b=c", "y.1"].weight, net["y.1"].threshold) == (2, 3)
+
+
+@pytest.mark.parametrize("line", ["step 3 epochs", "seek epoch 3", "continue 3"])
+def test_a_move_by_epochs_is_summed_up_and_explain_gives_the_rest(say, line):
+    loss = xor().net.fit(XOR_X, XOR_Y, 3).loss[-1]
+    title, curve = say(line).splitlines()
+    assert title == f"Epoch 2 ends (step 96: mean loss {loss:.6g})"
+    assert curve.endswith(f"{loss:.4g}")
+    assert "Δthreshold" in say("explain")
+
+
+def test_a_move_by_samples_shows_the_row_and_the_answer(debugger, say):
+    title, _, targets, outputs = say("step sample").splitlines()
+    row = debugger.stepper.event.row
+    answer = xor().net.predict([XOR_X[row]]).item()
+    assert title.endswith(f"row {row}, loss {xor().net.train(XOR_X[row], XOR_Y[row]):.6g})")
+    assert targets.startswith("  targets: o0 = ")
+    assert outputs == f"  outputs: o0 = {answer:.4g}"
 
 
 def test_a_removed_neuron_can_be_unwatched(debugger, say):
@@ -146,6 +181,9 @@ def test_files_are_written(say, tmp_path):
         ("break h1_9", "no neuron named 'h1_9'"),
         ("break sign o0 h1_0", "no synapse o0 -> h1_0"),
         ("break loss", "not how break is used"),
+        ("break o0.output>0.9", "break if EXPRESSION"),
+        ("set o0.bias = 1", "o0 has no 'bias' to set; it has threshold"),
+        ("set net['h1_0','o0'].weight = 1", "set SOURCE DEST 0.5"),
         ("break if o9.output", "no neuron named 'o9'"),
         ("break if (", "cannot read"),
         ("clear 7", "no breakpoint 7"),
@@ -165,7 +203,7 @@ def test_files_are_written(say, tmp_path):
         ("undo", "no edit"),
         ("draw net.xyz", ".svg"),
         ("save nowhere/net.json", "no folder"),
-        ("save table.csv", "the table being learned"),
+        ("save table.csv", "write to another file"),
     ],
 )
 def test_a_mistyped_command_costs_nothing(debugger, say, line, message):

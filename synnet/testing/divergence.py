@@ -17,6 +17,7 @@ from synnet.testing.implementations import (
     AnswerError,
     ArrayFunction,
     Implementation,
+    check_overrides,
     is_neuron_type,
     parameters_of,
     twin,
@@ -101,6 +102,7 @@ def first_divergence(
     net = network_of(net)
     trial = Trial(net, *_samples(net, X, Y, samples), tolerance)
     if subclass:
+        check_overrides(implementation)  # type: ignore[arg-type]
         return trial.judge(Ledger(twin(net, implementation).plan()))  # type: ignore[arg-type]
     return trial.judge(ArrayFunction(implementation, net, biases, transposed), biases)
 

@@ -1,6 +1,7 @@
 """Run someone's own backpropagation: a `Neuron` subclass, or a function on NumPy arrays."""
 
 import copy
+import difflib
 import inspect
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from synnet.editing import TRAINING_METHODS, unmarked
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
 from synnet.network import Network
@@ -17,6 +19,7 @@ from synnet.testing.ledger import Ledger
 __tracebackhide__ = True  # pytest then shows the user's frames, and not these
 
 Implementation: TypeAlias = type[Neuron] | Callable[..., Any]
+RULE = ("calculate_output", "slope", *TRAINING_METHODS, "roll_dropout", "wake", "gate")
 
 
 class AnswerError(Exception):
@@ -41,11 +44,29 @@ def is_neuron_type(implementation: object) -> bool:
     return isinstance(implementation, type) and issubclass(implementation, Neuron)
 
 
+def check_overrides(subclass: type[Neuron]) -> None:
+    """Refuse a subclass that leaves the whole rule to `Neuron`, since it could only pass."""
+    same = (unmarked(getattr(subclass, name)) is unmarked(getattr(Neuron, name)) for name in RULE)
+    if subclass is Neuron or not all(same):
+        return
+    hints = [
+        f"Should {name} be {close}?"
+        for name in sorted({*dir(subclass)} - {*dir(Neuron)})
+        for close in difflib.get_close_matches(name, RULE, n=1)
+    ]
+    raise InvalidValueError(
+        f"{subclass.__name__} overrides no part of the rule, so the check could not fail. "
+        + (" ".join(hints) or f"Define one of {', '.join(RULE[:5])}")
+    )
+
+
 def parameters_of(function: Callable[..., Any]) -> list[str]:
     """Return the names of a function's parameters after the first four."""
     if not callable(function) or isinstance(function, type):
+        kind = type(function).__name__
+        given = f"the class {function.__name__}" if callable(function) else f"an instance of {kind}"
         raise InvalidValueError(
-            f"the implementation must be a subclass of Neuron or a function, not {function!r:.60}"
+            f"the implementation must be a subclass of Neuron or a function, not {given}"
         )
     return list(inspect.signature(function).parameters)[4:]
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from synnet.gates import GATES
+from synnet.losses import LOSSES
 from synnet.neuron import Neuron
 from synnet.settings import Settings
 
@@ -86,6 +87,14 @@ class SigmoidSlope(Mistake):
         return GATES["sigmoid"].derivative(self.activation, self.gate_output) * self.scale
 
 
+class SlopeKept(Mistake):
+    kind = "slope kept under cross-entropy"
+    advice = "With this loss the sigmoid's slope cancels out: an output's error is target − output."
+
+    def output_train(self, target: float, settings: Settings) -> None:
+        super().output_train(target, replace(settings, loss=LOSSES["squared"]))
+
+
 class Uphill(Mistake):
     kind, by_role = SIGN, True
     advice = (
@@ -154,6 +163,33 @@ class NoThresholds(StillThresholds):
         self._threshold = threshold
 
 
+class ThresholdWithoutRate(Mistake):
+    kind, by_role = "rate left off the thresholds", True
+    advice = "A threshold or bias moves by the whole error. Multiply that by the rate."
+
+    def update_weights(self, settings: Settings) -> None:
+        super().update_weights(settings)
+        if not self.threshold_frozen:
+            self.threshold -= (1 - settings.rate) * self.error
+
+
+class LayerSummed(Mistake):
+    kind = "errors summed over the layer"
+    advice = (
+        "Every threshold or bias of a layer moves by the sum of the layer's errors. Each must "
+        "move by its own neuron's error: a sum belongs over the samples of a batch, if anywhere."
+    )
+
+    def update_weights(self, settings: Settings) -> None:
+        super().update_weights(settings)
+        layer = [out.dest for first in self.synapses_in[:1] for out in first.source.synapses_out]
+        if layer[:1] == [self]:  # the last of them to train, so every error is known
+            total = sum(neuron.error for neuron in layer)
+            for neuron in layer:
+                if not neuron.threshold_frozen:
+                    neuron._threshold -= settings.rate * (total - neuron.error)
+
+
 class Still(Mistake):
     kind, by_role = "nothing moves", True
     advice = "The weights come back as they were. Are the new ones stored, or returned?"
@@ -191,5 +227,5 @@ class PrevNeverSet(Mistake):
 MISTAKES: tuple[type[Mistake], ...] = (
     UpdatedWeights, NoSlope, NoSlopePassedBack, GateTwice, SlopeOfActivation, SigmoidSlope, Uphill,
     ThresholdUphill, WeightsUphill, ThresholdAdded, OtherConvention, StillThresholds, NoThresholds,
-    Still, PrevSetLate, PrevNeverSet,
+    Still, PrevSetLate, PrevNeverSet, SlopeKept, ThresholdWithoutRate, LayerSummed,
 )  # fmt: skip

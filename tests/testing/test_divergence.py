@@ -49,6 +49,8 @@ def as_function(*bugs, sign=-1):
             weights[k] += move
             if "still thresholds" not in bugs:
                 step = rate * error * (-sign if "flipped thresholds" in bugs else sign)
+                step = step / rate if "no rate" in bugs else step
+                step = step.sum() if "summed" in bugs else step
                 move, memory["b", k] = push(step, memory.get(("b", k), 0), momentum, bugs)
                 offsets[k] += move
             blame = (weights[k] if "updated" in bugs else old).T @ error
@@ -124,7 +126,8 @@ def test_correct_code_passes_though_it_rounds_differently(form, sizes):
 @given(dags())
 def test_a_correct_subclass_passes_on_any_graph_and_leaves_it_alone(net):
     class Same(Neuron):
-        pass
+        def update_weights(self, settings):
+            super().update_weights(settings)
 
     net.outputs[0].threshold_frozen, net.outputs[0].gate = False, "sigmoid"
     before = bits(net)
@@ -272,7 +275,10 @@ def skipping():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((3,), "subclass of Neuron or a function"),
+        ((3,), "subclass of Neuron or a function, not an instance of int"),
+        ((Network,), "not the class Network"),
+        ((type("Empty", (Neuron,), {}),), "Empty overrides no part.*Define one of"),
+        ((type("Typo", (Neuron,), {"update_weight": print}),), "update_weight be update_weights"),
         ((lambda w, t, x, y, lr: None,), "rate, momentum.*'lr'"),
         ((as_function(), Network([2, 1], rate=0)), "does nothing would pass"),
         ((as_function(), Network([2, 2, 1], dropout=0.5, seed=0)), "dropout=0"),
@@ -344,3 +350,17 @@ def test_slips_in_update_weights_are_told_apart(move, keep, advice):
             self.prev_threshold = old if keep else self.prev_threshold
 
     assert advice in " ".join(first_divergence(Student).verdict.split())
+
+
+@pytest.mark.parametrize("sizes", [[3, 4, 2], [2, 5, 3, 1]])
+@pytest.mark.parametrize(
+    ("bugs", "loss", "name"),
+    [
+        (["no rate"], "squared", "rate left off the thresholds"),
+        (["summed"], "squared", "errors summed over the layer"),
+        ([], "cross_entropy", "slope kept under cross-entropy"),
+    ],
+)
+def test_slips_of_matrix_code_are_named(sizes, bugs, loss, name):
+    net = Network(sizes, rate=0.3, loss=loss, seed=0)
+    assert first_divergence(as_function(*bugs, sign=1), net, biases=True).mistakes == (name,)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from synnet.diagram.canvas import own_style, painted
+from synnet.diagram.canvas import one_font_warning, own_style, painted
 from synnet.diagram.footer import picture
 from synnet.diagram.marks import Marks
 from synnet.diagram.pictures import render
@@ -58,6 +58,7 @@ def _film(
     return frames
 
 
+@one_font_warning()
 def to_frames(
     stepper: Any,
     kind: str,
@@ -71,6 +72,7 @@ def to_frames(
     return [render(*frame, kind, dpi) for frame in _film(stepper, samples, epochs, options)]
 
 
+@one_font_warning()
 def to_gif(
     stepper: Any,
     *,

@@ -1,6 +1,7 @@
 """Painting with matplotlib."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -129,6 +130,27 @@ def own_style() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def one_font_warning() -> Iterator[None]:
+    """Turn matplotlib's warning for each missing character, on each frame, into one."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield
+    missing = ""
+    for text, category in dict.fromkeys((str(each.message), each.category) for each in caught):
+        if glyph := re.match(r"Glyph (\d+) .*missing", text):
+            missing += chr(int(glyph[1]))
+        else:
+            warnings.warn(text, category, stacklevel=3)
+    if missing:
+        remedy = ", or install the font Noto Sans CJK" * any(map(is_wide, missing))
+        text = (
+            f"some characters, such as {missing[0]}, are in none of the picture's fonts and show "
+            f"as boxes. Export as .svg, which uses the reader's fonts{remedy}."
+        )
+        warnings.warn_explicit(text, UserWarning, "synnet", 0)  # no line of code is to blame
+
+
+@one_font_warning()
 def encode(figure: Figure, kind: str, title: str, about: str, dpi: float | None = None) -> bytes:
     """Return a figure as "svg", "png" or "pdf": the same bytes every time."""
     file = io.BytesIO()

@@ -40,7 +40,15 @@ def layout(
     """
     flow = choice("direction", direction, DIRECTIONS)
     draft = _Draft(select(net, focus, max_neurons, keep), flow, stepping)
-    return draft.finish(f"Neural network, {net.outline}")
+    return draft.finish(f"Neural network, {net.outline}", _scaling(net))
+
+
+def _scaling(net: Network) -> str:
+    if not net.metadata:
+        return ""
+    from synnet.stepping.units import scaling_note  # its package would slow every plain diagram
+
+    return scaling_note(net)
 
 
 class _Draft:
@@ -131,7 +139,7 @@ class _Draft:
                     labels.append(label(kind, text, complex(edge - 16, y), size, "end"))
         return labels
 
-    def finish(self, title: str) -> Layout:
+    def finish(self, title: str, note: str) -> Layout:
         labels = self._headings()
         labels += [_moved(count, self._centre(slot)) for slot, count in self.folds.items()]
         extent = corners(labels) + [
@@ -162,7 +170,7 @@ class _Draft:
             labels=[_moved(each, origin) for each in labels],
             dots=dots,
             title=title,
-            note=self.selection.note,
+            note=f"{self.selection.note} {note}".strip(),
         )
 
     def _route(

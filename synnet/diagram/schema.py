@@ -48,7 +48,7 @@ class Layout(TypedDict):
     labels: list[Label]  # column headings, and the counts at ellipses
     dots: list[list[float]]  # of the ellipses
     title: str
-    note: str  # what is left out
+    note: str  # what is left out, and what is scaled
 
 
 class NeuronLook(TypedDict):

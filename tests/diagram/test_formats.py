@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from PIL import Image
 
-from synnet import Network, SynnetError
+from synnet import Model, Network, Stepper, SynnetError
 from synnet.export import export
 from tests.diagram.specimens import AWKWARD, awkward
 from tests.helpers import dags, random_dag, random_data
@@ -150,3 +150,25 @@ def test_a_graphml_round_trip_predicts_the_same_bits(tmp_path, net):
 def test_graph_formats_never_fold(tmp_path, suffix, edge):
     export(Network([30, 25, 1]), tmp_path / f"n.{suffix}")
     assert (tmp_path / f"n.{suffix}").read_text("utf-8").count(edge) == 30 * 25 + 25
+
+
+@pytest.mark.parametrize(("table", "scaled"), [("iris", True), ("xor", False)])
+def test_a_picture_says_when_a_tables_inputs_are_scaled(tmp_path, table, scaled):
+    export(Model.train(table, epochs=0), tmp_path / "n.svg")
+    texts = [text.text for text in ElementTree.parse(tmp_path / "n.svg").iter(f"{SVG}text")]
+    assert ("The inputs are scaled, not in the table's units." in texts) == scaled
+
+
+def test_the_legend_of_huge_weights_stays_short(tmp_path):
+    export(Network([1, 1], init=(1.4e12, 1.4e12)), tmp_path / "n.svg")
+    texts = [text.text for text in ElementTree.parse(tmp_path / "n.svg").iter(f"{SVG}text")]
+    assert "−1.5e+12" in texts
+
+
+@pytest.mark.parametrize("suffix", ["png", "pdf", "gif"])
+def test_characters_that_no_font_has_give_one_clear_warning(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr("synnet.diagram.canvas.EAST_ASIAN", ())
+    stepper = Stepper(Network([2, 1], inputs=["面积", "房间"]), [[0, 1]], [1])
+    with pytest.warns(UserWarning, match="such as 面.*svg.*Noto Sans CJK") as caught:
+        export(stepper, tmp_path / f"n.{suffix}", dpi=30)
+    assert len(caught) == 1

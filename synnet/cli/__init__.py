@@ -47,7 +47,14 @@ def main(argv: Sequence[str] | None = None) -> int:
                 module = import_module(f"synnet.cli.{name}")
                 module.add_arguments(command)
                 command.set_defaults(run=module.run)
-        args = parser.parse_args(argv)
+        args, strays = parser.parse_known_args(argv)
+        if hasattr(args, "target"):  # a command that learns a table, and so has loaded `options`
+            from synnet.cli.options import explain_strays
+
+            if hint := explain_strays(argv, args, strays):
+                parser.exit(2, f"synnet: {hint}\n")
+        if strays:
+            parser.error(f"unrecognized arguments: {' '.join(strays)}")
         status = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

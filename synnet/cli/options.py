@@ -2,7 +2,10 @@
 
 import argparse
 import os
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from synnet.data.recipe import OPTIONS
@@ -18,6 +21,9 @@ DATA_HELP = (
     "a CSV, TSV or xlsx file, - for standard input, "
     "or a built-in table: or, and, xor, sum, iris, circles, moons, spirals"
 )
+LISTS = ("--hidden", "--target", "--inputs", "--ignore", "--categories")  # these take a,b
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLES = (".csv", ".tsv", *WORKBOOKS)
 
 
 def add_data_arguments(parser: argparse.ArgumentParser, optional: bool = False) -> None:
@@ -94,6 +100,36 @@ def add_shuffle_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def explain_strays(argv: Sequence[str], args: argparse.Namespace, unread: list[str]) -> str:
+    """Say what was probably meant by words that no option took, if that can be told."""
+    words = [*unread]
+    if table := getattr(args, "table", None):
+        from synnet.data.setups import is_model_file
+
+        if not is_model_file(args.data):  # then there is one word too many
+            words += [args.data, table]
+    if not words or any(word.startswith("-") for word in unread):
+        return ""
+    from synnet.data import BUILT_IN
+
+    strays = [
+        word
+        for word in words
+        if not (word in ("-", *BUILT_IN) or os.path.exists(word) or _is_file_name(word))
+    ]
+    for i, flag in enumerate(argv):
+        if flag in LISTS and (more := [*takewhile(strays.__contains__, argv[i + 2 :])]):
+            meant = shlex.quote(",".join([argv[i + 1], *more]))
+            return f"{flag} takes its values joined by commas: write {flag} {meant}"
+    if len(strays) == 1 and strays != [args.data] and not args.target:
+        return f"to predict the column {strays[0]!r}, write --target {shlex.quote(strays[0])}"
+    return ""
+
+
+def _is_file_name(word: str) -> bool:
+    return Path(word).suffix.lower() in (*TABLES, ".json")
+
+
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names}
 
@@ -120,11 +156,12 @@ def table_of(args: argparse.Namespace) -> str | None:
     return table
 
 
-def refuse_overwriting(table: str | None, *outputs: PathLike | None) -> None:
+def refuse_overwriting(table: str | None, *outputs: PathLike | None, use: str = "learned") -> None:
     """Refuse outputs that would replace the table, or one another. A model may be replaced."""
     paths = [path for path in outputs if path]
+    table = "/dev/stdin" if table == "-" else table  # which may be a file, after <
     for path in filter(os.path.exists, paths):
         if table and os.path.exists(table) and os.path.samefile(path, table):
-            raise InvalidValueError(f"{path} is the table being learned; write to another file")
+            raise InvalidValueError(f"{path} is the table being {use}; write to another file")
     if len(set(map(os.path.realpath, paths))) < len(paths):
         raise InvalidValueError("two options name the same file to write")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synnet.cli import options
 from synnet.engine.choose import compile_for_next_time
-from synnet.errors import whole
+from synnet.errors import InvalidValueError, whole
 from synnet.export import check_path, export
 from synnet.files import check_writable
 
@@ -22,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from synnet.data import recipe, report
-    from synnet.storage import save
 
     _check_outputs(args)
     setup = options.prepare(args, small=False)
@@ -39,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         print("synnet: interrupted; this is what was learned so far", file=sys.stderr)
         status = 130
     if args.out:
-        save(model.net, args.out)
+        model.save(args.out)
     for score in model.scores or model.score(data):
         _say(str(score)[0].upper() + str(score)[1:])
     if epochs and not status and any(s.poor for s in model.score(data, training=True)):
@@ -69,3 +68,8 @@ def _check_outputs(args: argparse.Namespace) -> None:
     if args.diagram:
         check_path(args.diagram)
     options.refuse_overwriting(options.table_of(args), args.out, args.diagram)
+    if args.out and Path(args.out).suffix.lower() in options.TABLES:
+        raise InvalidValueError(
+            f"--out saves the model, not a table, so give it a name such as model.json, not "
+            f"{args.out}. For a table of answers, run synnet predict afterwards"
+        )

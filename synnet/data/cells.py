@@ -15,6 +15,7 @@ from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
 
 Mask = NDArray[np.bool_]
+REACH = 2  # a number within this factor of a column's sizes could well belong to it
 FEW = 12  # a column with no more values than this can be a list of classes
 
 
@@ -51,24 +52,52 @@ class Cells:
         return list(map(spelling.is_date, self._spellings[1]))
 
     @cached_property
+    def _bare(self) -> Floats | None:
+        """The numbers, if the cells hold nothing else and there is no doubt about them."""
+        if self.numeric:
+            return self.series.to_numpy(np.float64, na_value=np.nan)
+        if not (self.table.decimal and isinstance(self.series.dtype, pd.StringDtype)):
+            return None
+        known = self.series.notna().to_numpy()
+        texts = spelling.grouped_numbers(self.series[known].tolist(), self.table.decimal)
+        if texts is None:
+            return None
+        values = np.full(len(known), np.nan)
+        values[known] = list(map(float, texts))
+        return values
+
+    @cached_property
+    def _percent(self) -> Mask:
+        """The rows that have a % sign."""
+        if self._bare is not None:
+            return np.zeros(len(self.series), dtype=bool)
+        return self._rows(["%" in text or "％" in text for text in self._spellings[1]])
+
+    @cached_property
     def _amounts(self) -> tuple[Floats, Floats, str]:
         """Each row's number with a decimal point and with a decimal comma, and the usual unit."""
         codes, texts = self._spellings
         point, comma, units = (np.array(a) for a in zip(*map(spelling.amount, texts), strict=True))
         found = Counter(units[codes][~np.isnan(np.fmax(point, comma))[codes]].tolist())
-        unit = max(found, key=found.__getitem__, default="")
+        unit = max(found, key=found.__getitem__, default="") or "%" * ("%" in found)
         other = (units != unit) & (units != "")
         point[other] = comma[other] = np.nan
         return point[codes], comma[codes], unit
 
     @property
     def unit(self) -> str:
-        return "" if self.numeric else self._amounts[2]
+        return self._amounts[2] if self._bare is None else ""
+
+    def count(self) -> int:
+        """Return how many of the cells are not gaps."""
+        if self.numeric or self.timed:
+            return int(self.series.count())
+        return int(self._rows(list(map(bool, self._spellings[1]))).sum())
 
     def kind(self) -> str:
         """Return "number", "date" or "category", by what most of the cells hold."""
-        if self.numeric or self.timed:
-            return "number" if self.numeric else "date"
+        if self.timed or self._bare is not None:
+            return "date" if self.timed else "number"
         if isinstance(self.series.dtype, pd.CategoricalDtype):
             return "category"
         codes, texts = self._spellings
@@ -91,9 +120,7 @@ class Cells:
 
     def numbers(self) -> Floats:
         """Return the numbers, with NaN for each gap."""
-        if self.numeric:
-            values: Floats = self.series.to_numpy(np.float64, na_value=np.nan)
-        else:
+        if (values := self._bare) is None:
             point, comma, _ = self._amounts  # take the mark that more of the cells fit
             lead = np.isnan(comma).sum() - np.isnan(point).sum()
             mark = "." if lead > 0 else "," if lead < 0 else self.table.decimal
@@ -112,6 +139,33 @@ class Cells:
             self.refuse(huge, "is too large. Correct it, or leave the cell empty")
         return values
 
+    def check_percents(self, values: Floats, like: tuple[float, float, str] | None = None) -> None:
+        """Refuse numbers that could be out by a factor of 100, since 55 or 0.55 may mean 55%.
+
+        They are in doubt if they differ in their % sign from the training rows, whose least and
+        greatest number and unit are `like`, or else from the column's own percentages.
+        """
+        if like is None and not self._percent.any():
+            return
+        low, high, unit = like or (values[self._percent].min(), values[self._percent].max(), "%")
+        doubtful = (self._percent != (unit == "%")) & (abs(values) > 0)
+        if not doubtful.any():
+            return
+        size = abs(values[doubtful]).max()
+        least, most = max(low, -high, 0) / REACH, max(-low, high) * REACH
+        rival = size / 100 if unit == "%" else size * 100
+        stored = unit == "%" and self.table.workbook  # a cell that shows 55% comes as a bare 0.55
+        if size > most or (least <= rival <= most and not stored):
+            rows = doubtful & (abs(values) == size)
+            value = values[rows][0]
+            self.refuse(
+                rows,
+                f"could be {value:g}% or {value * 100:g}%. Write the column with % signs"
+                if unit == "%"
+                else f"could be {value:g} or {value * 100:g}. Write the column without % signs, "
+                f"like the training rows ({low:g} to {high:g})",
+            )
+
     def days(self) -> Floats:
         """Return the dates as days since 1970, with NaN for each gap."""
         if self.timed:
@@ -120,8 +174,9 @@ class Cells:
         texts = self._year_first(
             [t * dated for t, dated in zip(spellings, self._dated, strict=True)]
         )
-        days = _days(texts, "ISO8601")
-        days[np.isnan(days)] = _days(texts[np.isnan(days)], "mixed")  # slow, so only for the rest
+        days = np.full(len(texts), np.nan)
+        for form in "ISO8601", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %I:%M:%S %p", "mixed":  # slow last
+            days[np.isnan(days)] = _days(texts[np.isnan(days)], form)
         if (words := self._filled & np.isnan(days[codes])).any():
             self.refuse(words, "is not a date. Write it like 2024-01-31, or leave the cell empty")
         return days[codes]
@@ -144,11 +199,11 @@ class Cells:
 
         def rewrite(m: re.Match[str]) -> str:
             day, month = (m[1], m[3]) if order == "dmy" else (m[3], m[1])
-            century = "" if len(m[4]) == 4 else "20" if m[4] < "69" else "19"
-            date = f"{century}{m[4]}-{month:0>2}-{day:0>2}{m.string[m.end() :]}"
+            date = f"{spelling.full_year(m[4])}-{month:0>2}-{day:0>2}{m.string[m.end() :]}"
             return date if int(month) <= 12 else ""
 
-        return pd.Series([rewrite(m) if m else t for m, t in zip(found, texts, strict=True)])
+        pairs = zip(found, texts, strict=True)
+        return pd.Series([rewrite(m) if m else spelling.numbered_month(t) for m, t in pairs])
 
     def labels(self) -> "pd.Categorical[Any]":
         """Return the labels, each in its commonest spelling."""

@@ -25,6 +25,7 @@ class Number:
     """One neuron, which holds (value - centre) / scale."""
 
     kind: ClassVar[str] = "number"
+    strange: ClassVar[str] = "values lie outside the range that was learned"
 
     name: str
     centre: float = 0.0
@@ -55,6 +56,9 @@ class Number:
             cells.refuse(np.isnan(values), "is a gap, and this network has nothing to fill it with")
         if self.unit and cells.unit and cells.unit != self.unit:
             cells.refuse(~np.isnan(values), f"is not in {self.unit}, as the training rows were")
+        cells.check_percents(
+            values, (self.low, self.high, self.unit) if self.high < LARGEST else None
+        )
         return values
 
     def encode(self, values: Floats) -> Floats:
@@ -64,14 +68,16 @@ class Number:
         return outputs[:, 0] * self.scale + self.centre
 
     def strangers(self, values: Floats) -> tuple[Mask, str]:
-        """Return the rows that are unlike any training row, and the words for that."""
+        """Return the rows that are unlike any training row, and a detail for the remark."""
         slack = SLACK * (self.high - self.low)
         rows = (values < self.low - slack) | (values > self.high + slack)
-        return rows, f"lies outside the range that was learned ({self.span()})"
+        return rows, self.span()
 
     def span(self) -> str:
         if self.high == LARGEST:
             return "any"
+        if self.unit == "%":
+            return f"{self.low * 100:.6g}% to {self.high * 100:.6g}%"
         return f"{self.low:.6g} to {self.high:.6g} {self.unit}".strip()
 
     def within_0_and_1(self) -> Self:
@@ -123,6 +129,7 @@ class Category:
     """A neuron for each label, which holds 1 or 0. Two labels share the neuron of the second."""
 
     kind: ClassVar[str] = "category"
+    strange: ClassVar[str] = "new categories count as gaps"
 
     name: str
     labels: list[str]
@@ -172,7 +179,7 @@ class Category:
     def strangers(self, values: pd.Categorical) -> tuple[Mask, str]:
         rows = (self.places(values) < 0) & (values.codes >= 0)
         example = values[int(rows.argmax())]
-        return rows, f"holds a new category ({example!r:.40}), which counts as a gap,"
+        return rows, f"{example!r:.40}"
 
     def span(self) -> str:
         return listed((label[:19] + "..." if label[24:] else label for label in self.labels), 6)

@@ -9,8 +9,8 @@ import pandas as pd
 from synnet.data.cells import FEW, Cells, Mask
 from synnet.data.columns import Category, Column, Date, Number
 from synnet.data.encoding import Encoding, Values, rows_named
-from synnet.data.identifiers import named_as_id, why_useless
-from synnet.data.reading import Source, Table, read_table
+from synnet.data.identifiers import identifiers, named_as_id, why_useless
+from synnet.data.reading import Source, Table, listed, read_table
 from synnet.data.recipe import TINY
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError, choice, number, whole
@@ -51,7 +51,7 @@ class Dataset:
         if holdout is not None:
             holdout = number("holdout", holdout, 0, below=1)
         if encoding is None:
-            names = _find(table, target) or [table.frame.columns[-1]]
+            names = _find_targets(table, target)
             chosen, ignored, labelled = (_find(table, n) for n in (inputs, ignore, categories))
             targets = [Cells(table, name) for name in names]
             answers = [
@@ -65,7 +65,8 @@ class Dataset:
             columns, values = self._choose_inputs(table, train, names, chosen, ignored, labelled)
             learned = [_learn_target(c, a[train]) for c, a in zip(targets, answers, strict=True)]
             built_in = table.name if table.built_in else ""
-            encoding = Encoding(columns, learned, [*table.frame.columns], built_in, holdout, seed)
+            header, ids = [*table.frame.columns], identifiers(self.left_out)
+            encoding = Encoding(columns, learned, header, built_in, holdout, seed, ids)
         else:
             values = encoding.read(table, encoding.inputs + encoding.targets, self.notes.append)
             values, answers = values[: len(encoding.inputs)], values[len(encoding.inputs) :]
@@ -121,6 +122,8 @@ class Dataset:
             if reason := why_useless(cells, found, train, wanted, alone=len(names) == 1):
                 self.left_out[name] = reason
             else:
+                if kind == "number":
+                    cells.check_percents(found)
                 columns.append(_learn_input(cells, kind, found[train]))
                 values.append(found)
         if not columns:
@@ -157,6 +160,25 @@ def _find(table: Table, names: Names) -> list[str]:
     return list(dict.fromkeys(map(table.column, found)))
 
 
+def _find_targets(table: Table, target: Any) -> list[str]:
+    """Return the columns to predict. The last is the default, unless it looks like remarks."""
+    rows, last = len(table.frame), table.frame.columns[-1]
+    one_per_row = pd.api.types.is_list_like(target) and np.shape(target)[:1] == (rows,)
+    if one_per_row and not all(table.find(str(name)) for name in target):
+        raise InvalidValueError(
+            "target is the name of a column, not its values; put X and y in one table, "
+            'as in Model.train(pandas.DataFrame(X).assign(y=y), "y")'
+        )
+    if names := _find(table, target):
+        return names
+    if 0 < (filled := Cells(table, last).count()) < rows / 2:
+        raise InvalidValueError(
+            f"the last column of {table.name}, {last!r}, is filled in only {filled:,} of {rows:,} "
+            f"rows; name the column to predict with --target: {listed(table.frame.columns, 20)}"
+        )
+    return [last]
+
+
 def _read_target(cells: Cells, task: str | None) -> Any:
     kind = cells.kind() if task is None else choice("task", task, TASKS)
     where, remedy = f"the target {cells.name!r}", "name another column with --target"
@@ -169,6 +191,7 @@ def _read_target(cells: Cells, task: str | None) -> Any:
         held = "the same value in every row" if different else "no values"
         raise InvalidValueError(f"{where} has {held}, so there is nothing to learn; {remedy}")
     if isinstance(known, np.ndarray):
+        cells.check_percents(values)
         few = different == 2 or different <= min(FEW, len(known) / 4)
         if task or not few or (known % 1).any() or cells.unit:
             return values

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from synnet.data.cells import Cells
+from synnet.data.cells import Cells, Mask
 from synnet.data.columns import CYCLES, KINDS, Category, Column, Date, Number
-from synnet.data.reading import Table, listed, unique
+from synnet.data.reading import Table, listed, quoted, unique
 from synnet.data.spelling import LARGEST, key
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError, choice, number, whole
@@ -34,6 +35,7 @@ class Encoding:
     built_in: str = ""  # the table's name, if it is one of synnet's own
     holdout: float = 0.0  # with `seed`, this finds the held-out rows again
     seed: int = 0
+    identifiers: list[str] = field(default_factory=list)  # columns to copy beside the answers
 
     @classmethod
     def of(cls, net: Network) -> Self:
@@ -101,6 +103,22 @@ class Encoding:
                 f"the limit is {MAX_NUMBERS:,}"
             )
 
+    def remarks(self, values: Values, index: pd.Index) -> list[str]:
+        """Name the rows whose inputs are unlike the training rows, in one remark for each kind."""
+        found: dict[str, list[tuple[Mask, str]]] = {}
+        for column, cells in zip(self.inputs, values, strict=True):
+            name, (strange, detail) = quoted(column.name), column.strangers(cells)
+            if strange.any():
+                found.setdefault(column.strange, []).append((strange, f"{name} ({detail})"))
+            if (gaps := pd.isna(cells)).any():
+                found.setdefault("gaps were filled", []).append((gaps, name))
+        remarks = []
+        for what, cases in found.items():
+            rows, names = zip(*cases, strict=True)
+            where = rows_named(index[np.any(rows, axis=0)])
+            remarks.append(f"{what} in {where}: {listed(names, show=str)}")
+        return remarks
+
     def encode_inputs(self, values: Values) -> Floats:
         rows, width = len(values[0]), len(self.neurons()[0])
         X, at = np.empty((width, rows)), 0
@@ -128,6 +146,8 @@ class Encoding:
     def _from_json(cls, plain: object) -> Self:
         if isinstance(plain, dict) and whole("its version", plain.get("version"), 1) > VERSION:
             raise InvalidValueError("it was written by a newer synnet; upgrade to read it")
+        if isinstance(plain, dict):
+            plain = {"identifiers": [], **plain}  # optional
         encoding = cls(**_checked_fields(cls, plain, "version"))
         names = [column.name for column in encoding.inputs + encoding.targets]
         if not encoding.inputs or not encoding.targets or len(set(names)) < len(names):
@@ -142,12 +162,14 @@ def rows_named(found: pd.Index) -> str:
     """Return words such as "row 4" or "3 rows (4, 9, 12)"."""
     if len(found) == 1:
         return f"row {found[0]}"
+    with suppress(TypeError):  # a DataFrame's index may mix numbers and words
+        found = found.sort_values()
     return f"{len(found):,} rows ({', '.join(map(str, found[:5]))}{', ...' * (len(found) > 5)})"
 
 
 def _checked_fields(cls: type, plain: object, tag: str) -> dict[str, Any]:
     """Return a dataclass's arguments from JSON values, each checked against its annotation."""
-    types = {field.name: str(field.type) for field in fields(cls)}
+    types = {each.name: str(each.type) for each in fields(cls)}
     if not isinstance(plain, dict) or plain.keys() != {tag, *types}:
         raise InvalidValueError(f"expected the fields {tag}, {', '.join(types)}")
     return {name: _checked(name, kind, plain[name]) for name, kind in types.items()}

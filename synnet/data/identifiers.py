@@ -19,6 +19,17 @@ _SERIAL = re.compile(r"(?i)index|idx|key|row|sample|case|obs|(.*[ _.-])?(no|nr|n
 _MEASURE = re.compile(  # these often count up in ones, and still mean something
     r"(?i)[txy]\d?|(.*[ _.-])?(time|year|month|week|day|hour|minute|second|age|step)s?([ _.-].*)?"
 )
+_NAME = re.compile(r"(?i)(.*[ _.-]|first|last|sur|user)?name")
+_REASONS = ("an ID", "row numbers", "names or free text")
+
+
+def identifiers(left_out: dict[str, str]) -> list[str]:
+    """Return those of the unused columns that tell a reader which row is which."""
+    return [
+        name
+        for name, why in left_out.items()
+        if why in _REASONS or named_as_id(name) or _NAME.fullmatch(name)
+    ]
 
 
 def named_as_id(name: str) -> bool:
@@ -34,6 +45,12 @@ def why_useless(cells: Cells, values: Any, train: Mask, wanted: bool, alone: boo
         return "always the same"
     if wanted:
         return ""
+    if (
+        len(known) < train.sum() / 2
+        and cells.table.header
+        and re.fullmatch(r"column \d+", cells.name)
+    ):
+        return "notes beside the table"
     if isinstance(values, pd.Categorical):
         different, filled = len(values.categories), (values.codes >= 0).sum()
         unique = different == len(values) >= 8 and not alone

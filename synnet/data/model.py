@@ -14,7 +14,7 @@ import pandas as pd
 from synnet.data import recipe
 from synnet.data.columns import Category, Number
 from synnet.data.dataset import Dataset, Names
-from synnet.data.encoding import Encoding, rows_named
+from synnet.data.encoding import Encoding
 from synnet.data.reading import READING_OPTIONS, Source, listed, read_table, unique
 from synnet.data.scores import Score, score
 from synnet.engine.history import History
@@ -22,7 +22,7 @@ from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
 from synnet.files import PathLike
 from synnet.network import Network
-from synnet.storage import load
+from synnet.storage import load, save
 
 TABLE_OPTIONS = ("task", "inputs", "ignore", "categories", "holdout")
 
@@ -95,6 +95,10 @@ class Model:
         """Read a model file. `classes` go to `synnet.load`."""
         return cls(load(path, **classes))
 
+    def save(self, path: PathLike) -> None:
+        """Write a model file, as `synnet.save` does."""
+        save(self, path)
+
     def fit(
         self,
         data: Source | Dataset,
@@ -134,20 +138,21 @@ class Model:
     ) -> pd.DataFrame:
         """Return a "prediction" for each row, in order, and a probability for each class.
 
+        A file's ID and name columns come first; a DataFrame lends its index instead.
         Gaps, new categories and values outside the training range go to `note`, or are warnings.
         `reading` goes to `read_table`, here as in `fit` and `score`.
         """
         encoding = self.encoding
-        table = read_table(data, expected=[column.name for column in encoding.inputs], **reading)
+        inputs = [column.name for column in encoding.inputs]
+        if len(inputs) > 1 and _is_flat(data):
+            data = [data]
+        table = read_table(data, expected=inputs, verbatim=encoding.identifiers, **reading)
         notes, index = list(table.notes), table.frame.index
         encoding.check_size(len(index))
         if table.empty_rows:  # or answers pasted beside the table would slip out of line unseen
             notes.append(f"empty rows get no answer: {listed(table.empty_rows)}")
         values = encoding.read(table, encoding.inputs, notes.append)
-        for column, cells in zip(encoding.inputs, values, strict=True):
-            for rows, what in column.strangers(cells), (pd.isna(cells), "has a gap, now filled,"):
-                if rows.any():
-                    notes.append(f"{column.name} {what} in {rows_named(index[rows])}")
+        notes += encoding.remarks(values, index)
         outputs = self.net.predict(encoding.encode_inputs(values))
         answers: list[tuple[str, Any]] = []
         odds: list[tuple[str, Any]] = []
@@ -162,7 +167,13 @@ class Model:
             note(text) if note else warnings.warn(text, stacklevel=2)
         titles, columns = zip(*answers, *odds, strict=True)
         frame = pd.DataFrame(dict(zip(unique(titles), columns, strict=True)))
-        return frame.set_axis(index) if isinstance(data, pd.DataFrame) else frame
+        if isinstance(data, pd.DataFrame):
+            return frame.set_axis(index)
+        # Without a header, or with other names, the columns were taken by position.
+        named = table.header and all(map(table.find, inputs))
+        ids = [own for own in map(table.find, encoding.identifiers) if own and named]
+        free = unique([*frame, *ids])[frame.shape[1] :]  # even beside an ID called "prediction"
+        return table.frame[ids].set_axis(free, axis=1).reset_index(drop=True).join(frame)
 
     def _dataset(self, data: Source | Dataset, **options: Any) -> Dataset:
         encoding = self.encoding
@@ -193,6 +204,12 @@ def take_dataset(
     if target is not None or choices:
         raise InvalidValueError("a Dataset has chosen its columns and rows already")
     return data
+
+
+def _is_flat(data: Any) -> bool:
+    """Say whether `data` is a single row, such as [1, 2, 3]."""
+    rowlike = isinstance(data, list | tuple | np.ndarray) and np.iterable(data)
+    return rowlike and all(map(pd.api.types.is_scalar, data))
 
 
 def _typed(labels: list[str]) -> Any:

@@ -51,11 +51,12 @@ def parse(
     below: Rows,
     decimal: str | None,
     name: str,
+    verbatim: list[int],
 ) -> pd.DataFrame:
     """Parse from row `first` on, into as many columns as the table's `top` row has.
 
-    Columns of plain numbers come out as numbers, and the rest as text. `below` is a sample of
-    the rows.
+    Columns of plain numbers come out as numbers, and the rest as text, as do the `verbatim` ones.
+    `below` is a sample of the rows.
     """
     # pandas pads short rows, cannot tell an empty row from a row of gaps, and stops at a NUL.
     content, numbers, widest = _checked_rows(text.replace("\0", ""), separator, first, top, name)
@@ -65,6 +66,7 @@ def parse(
         )
 
     gaps: Any = {i: _gaps({row[i] for row in below if i < len(row)}) for i in range(len(top))}
+    gaps |= {i: [""] for i in verbatim}
 
     def read(as_text: list[int]) -> pd.DataFrame:
         with warnings.catch_warnings(action="ignore"):  # of mixed types: see below
@@ -73,7 +75,7 @@ def parse(
                 sep=separator,
                 header=None,
                 names=range(widest),
-                dtype=dict.fromkeys(as_text, str),
+                dtype=dict.fromkeys(as_text + verbatim, str),
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 keep_default_na=False,

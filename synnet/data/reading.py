@@ -4,7 +4,7 @@ import csv
 import difflib
 import os
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -17,6 +17,7 @@ import pandas as pd
 from synnet.data import builtin, layout
 from synnet.data.parsing import decode, parse
 from synnet.data.spelling import decimal_mark, key, tidy
+from synnet.data.summaries import first_summary
 from synnet.data.workbook import is_workbook, read_sheet, sheet_as_csv
 from synnet.errors import InvalidValueError, choice
 from synnet.files import PathLike
@@ -24,7 +25,6 @@ from synnet.files import PathLike
 MAX_BYTES = 1_000_000_000
 MAX_COLUMNS = 10_000
 READING_OPTIONS = ("decimal", "dates", "header", "sheet", "charset")
-TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
 
 
 @dataclass
@@ -38,6 +38,7 @@ class Table:
     decimal: str | None = None  # None if the table does not show it
     dates: str | None = None  # "dmy" or "mdy", if the user said
     built_in: bool = False
+    workbook: bool = False
     empty_rows: list[int] = field(default_factory=list)  # between the others; not in the frame
 
     def find(self, name: str) -> str | None:
@@ -55,8 +56,14 @@ class Table:
         if found := self.find(name):
             return found
         names = list(self.frame.columns)
-        close = difflib.get_close_matches(str(name), names, n=1)
-        hint = f"did you mean {close[0]!r}?" if close else f"it has {listed(names, 12)}"
+        part = key(tidy(name))
+        close = [own for own in names if part and part in key(own)][:3]
+        close = close or difflib.get_close_matches(str(name), names, n=1)
+        hint = (
+            f"did you mean {' or '.join(map(repr, close))}?"
+            if close
+            else f"it has {listed(names, 12)}"
+        )
         raise InvalidValueError(f"{self.name} has no column {name!r}; {hint}")
 
 
@@ -73,11 +80,13 @@ def read_table(
     sheet: str | None = None,
     charset: str | None = None,
     expected: Iterable[str] = (),
+    verbatim: Iterable[str] = (),
 ) -> Table:
     """Read a built-in name, a path, "-" for standard input, a file's bytes, or a DataFrame.
 
     `name` is for messages. `decimal` ("." or ","), `dates` ("dmy" or "mdy"), `header`, `sheet` and
     `charset` settle what a file leaves open. `expected` column names help to find the header.
+    The `verbatim` columns of a file stay text, so that an ID such as 007 keeps its zeros.
     """
     if isinstance(source, Table):
         return source
@@ -90,8 +99,8 @@ def read_table(
         source = read_bytes(source)
     name = name or "the table"
     if isinstance(source, bytes):
-        known = set(map(key, expected))
-        table = _from_bytes(source, name, decimal, header, sheet, charset, known)
+        known, texts = set(map(key, expected)), set(map(key, verbatim))
+        table = _from_bytes(source, name, decimal, header, sheet, charset, known, texts)
     else:
         table = _from_memory(source, name, decimal)
     if table.frame.empty:
@@ -118,11 +127,16 @@ def read_bytes(path: PathLike) -> bytes:
         raise InvalidValueError(f"cannot read {path}: {error.strerror}") from error
 
 
-def listed(items: Iterable[object], most: int = 5) -> str:
+def quoted(item: object) -> str:
+    """Return an item for a list in words, in quotes if it has a comma of its own."""
+    return repr(item) if isinstance(item, str) and "," in item else str(item)
+
+
+def listed(items: Iterable[Any], most: int = 5, show: Callable[[Any], str] = quoted) -> str:
     """Join the first few items, and count the rest."""
     items = list(items)
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + rest
+    return ", ".join(map(show, items[:most])) + rest
 
 
 def unique(names: Iterable[str]) -> list[str]:
@@ -175,9 +189,10 @@ def _from_bytes(
     sheet: str | None,
     charset: str | None,
     expected: Collection[str],
+    verbatim: Collection[str],
 ) -> Table:
     _check_size(len(content), name)
-    if is_workbook(content):
+    if workbook := is_workbook(content):
         cells, notes = read_sheet(content, name, sheet)
         (text, decimal), separator = sheet_as_csv(cells, decimal), ","
     else:
@@ -194,7 +209,8 @@ def _from_bytes(
         first = start + header
         decimal = decimal or decimal_mark(chain(*rows[first:]), None if separator == ";" else ".")
         names = _names(rows[start] if header else [""] * len(rows[start]))
-        frame = parse(text, separator, first, rows[start], rows[first:], decimal, name)
+        texts = [i for i, own in enumerate(names) if header and key(own) in verbatim]
+        frame = parse(text, separator, first, rows[start], rows[first:], decimal, name, texts)
         frame = frame.set_axis(names, axis=1)
     except (csv.Error, pd.errors.ParserError) as error:
         raise InvalidValueError(
@@ -206,19 +222,12 @@ def _from_bytes(
         notes.append("there is no header, so the columns are numbered")
     unnamed = [own for own, cell in zip(names, rows[start], strict=True) if not cell]
     frame = frame.drop(columns=[own for own in unnamed if frame[own].isna().all()])
-    if _ends_in_totals(frame):
-        notes.append(f"skipped row {frame.index[-1]}, which holds totals")
-        frame = frame.iloc[:-1]
+    end = first_summary(frame)
+    if totals := list(frame.index[end:]):
+        notes.append(f"skipped the summary in row{'s' * (len(totals) > 1)} {listed(totals)}")
+        frame = frame.iloc[:end]
     kept = frame.index.to_numpy()
     empty = [
         row for i in np.flatnonzero(np.diff(kept) > 1) for row in range(kept[i] + 1, kept[i + 1])
     ]
-    return Table(frame, name, notes, header, decimal, empty_rows=empty)
-
-
-def _ends_in_totals(frame: pd.DataFrame) -> bool:
-    """Spot a last row that opens with a word such as Total, which no other row has there."""
-    if len(frame) < 3 or (last := frame.iloc[-1].dropna()).empty:
-        return False
-    word = last.iloc[0]
-    return key(tidy(word)).rstrip(":") in TOTALS and (frame[last.index[0]] == word).sum() == 1
+    return Table(frame, name, notes, header, decimal, workbook=workbook, empty_rows=empty)

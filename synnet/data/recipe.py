@@ -20,6 +20,7 @@ from synnet.network import Network
 OPTIONS = ("hidden", "gate", "output_gate", "rate", "momentum", "dropout", "weight_decay", "loss")
 STAGES = ((0.6, 1.0), (0.8, 0.3), (1.0, 0.05))  # (share of the epochs by its end, of the rate)
 TINY = 20  # fewer rows than this are a list of cases to get right, not a sample
+LEAST_DECAY = 1e-4  # less changes no score, yet adds a term to every explained step
 
 
 def default_hidden(rows: int, inputs: int, outputs: int) -> list[int]:
@@ -92,7 +93,7 @@ def build(
     settings.setdefault("rate", _rounded(rate * (16 / fan_in) ** 0.5))
     if "weight_decay" not in settings:  # noise, many inputs and few rows each invite overfitting
         decay = noise(X, Y) * min(inputs / rows, 0.5) * (0.3 if is_class.all() else 1)
-        settings["weight_decay"] = _rounded(decay)
+        settings["weight_decay"] = _rounded(decay) if decay >= LEAST_DECAY else 0.0
     net = Network(
         [inputs, *sizes, outputs],
         gate=gate or "tanh",

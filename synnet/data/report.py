@@ -7,6 +7,7 @@ from synnet.data.recipe import TINY
 from synnet.network import Network
 
 SHOWN = 30  # input columns; the rest are counted by kind
+NAME_WIDTH = 30  # a longer name gets a line of its own
 
 
 def describe_data(data: Dataset) -> str:
@@ -21,8 +22,13 @@ def describe_data(data: Dataset) -> str:
         task = "classification" if isinstance(column, Category) else "regression"
         lines.append(("Target", f"{column.name}: {task} ({column.span()})"))
     shown, rest = encoding.inputs[:SHOWN], encoding.inputs[SHOWN:]
-    width = min(30, max(len(column.name) for column in shown))
-    lines += [("Inputs", f"{c.name:{width}}  {_kind(c, data.gaps[c.name])}") for c in shown]
+    width = max((len(c.name) for c in shown if len(c.name) <= NAME_WIDTH), default=0)
+    for column in shown:
+        name = column.name
+        if len(name) > width:
+            lines.append(("Inputs", name))
+            name = ""
+        lines.append(("Inputs", f"{name:{width}}  {_kind(column, data.gaps[column.name])}"))
     for kind in dict.fromkeys(column.kind for column in rest):
         names = [column.name for column in rest if column.kind == kind]
         lines.append(("Inputs", f"also {kind}: {listed(names)}"))

@@ -36,6 +36,18 @@ _DAYS = (
     rf"{_MONTH} (?:{_DAY},? )?\d{{4}}",
 )
 _DATE = re.compile(rf"(?:{'|'.join(_DAYS)})(?:(?:t|,? ){_CLOCK}{_ZONE})?|{_CLOCK}", re.IGNORECASE)
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    name[:length]: f"{i:02}"
+    for i, name in enumerate(_MONTH_NAMES.split(), start=1)
+    for length in (3, 4, None)
+}
+_NAMED_MONTH = re.compile(  # for text that is known to be a date
+    r"(?:(\d+)\w*\.?[- ]([a-z]+)|([a-z]+)\.? (\d+)\w*)[-., ]+(\d{4}|\d\d)(?![\d:]),?",
+    re.IGNORECASE,
+)
 
 
 def tidy(cell: object) -> str:
@@ -69,11 +81,44 @@ def is_date(text: str) -> bool:
     return _DATE.fullmatch(text) is not None
 
 
+def full_year(year: str) -> str:
+    return year if len(year) == 4 else ("20" if year < "69" else "19") + year
+
+
+def numbered_month(date: str) -> str:
+    """Rewrite a date that names its month, which pandas is slow to read. Others stay as they are.
+
+    >>> numbered_month("31-Jan-24"), numbered_month("May 1st, 2024, 12:30")
+    ('2024-01-31', '2024-05-01 12:30')
+    """
+    m = _NAMED_MONTH.match(date)
+    if m and (month := _MONTHS.get((m[2] or m[3]).lower())):
+        return f"{full_year(m[5])}-{month}-{m[1] or m[4]:0>2}{date[m.end() :]}"
+    return date
+
+
+def grouped_numbers(texts: list[str], mark: str) -> list[str] | None:
+    """Return the texts ready for `float`, if each is a bare number with this decimal mark.
+
+    It takes a column at once, which is far quicker than `amount` for each cell.
+
+    >>> grouped_numbers(["1.234,5", "-7"], ","), grouped_numbers(["1,5"], ".")
+    (['1234.5', '-7'], None)
+    """
+    group, text = ".,".replace(mark, ""), "\n".join(texts)
+    one = rf"-?(?:[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|\d+)(?:[{mark}]\d+)?"
+    if text.count("\n") >= len(texts) or re.search(f"(?am)^(?!{one}$)", text):
+        return None
+    return text.translate(str.maketrans(mark, ".", f"{group}' ")).split()
+
+
 def amount(text: str) -> tuple[float, float, str]:
     """Return what `text` means with a decimal point and with a decimal comma, and its unit.
 
     >>> amount("1.234"), amount("-1 234,5 kg")
     ((1.234, 1234.0, ''), (nan, -1234.5, 'kg'))
+    >>> amount("55%")  # a fraction, as a workbook stores it
+    (0.55, 0.55, '%')
     """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
@@ -81,12 +126,13 @@ def amount(text: str) -> tuple[float, float, str]:
     if match is None:
         return math.nan, math.nan, ""
     negative = match["open"] or match["late"] or match["minus"] or match["sign"] == "-"
+    power = int((match["power"] or "e0")[1:]) - 2 * (match["unit"] == "%")
     values = []
     for mark, group in ".,", ",.":
         digits = match["digits"]
         plain = digits.replace(group, "").replace(" ", "").replace("'", "").replace(mark, ".")
         fits = _DIGITS[mark].fullmatch(digits)
-        value = float(plain + (match["power"] or "")) if fits else math.nan
+        value = float(f"{plain}e{power}") if fits else math.nan
         values.append(-value if negative else value)
     return values[0], values[1], (match["money"] or "") + (match["unit"] or "")
 

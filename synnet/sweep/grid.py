@@ -46,6 +46,7 @@ class Grid:
             raise InvalidValueError("a Dataset has chosen its columns and rows already")
         self.source = data if isinstance(data, Dataset) else read_table(data, **reading)
         self.data = self._split(0)  # stands for the table, whatever the seeds
+        self.is_default = grid is None
         self.axes = self._checked_axes(self._default_grid() if grid is None else grid)
         self.seeds = _checked_seeds(seeds)
         if len(self) > MAX_RUNS:

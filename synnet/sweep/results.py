@@ -44,6 +44,7 @@ class Sweep:
     def __init__(self, grid: Grid, outcomes: list[Outcome]) -> None:
         self.name, self.metric, self.seeds = grid.data.name, grid.metric, grid.seeds
         self.axes = {name: [cell(name, v) for v in values] for name, values in grid.axes.items()}
+        self._plan = _plan(grid)
         rows = "held-out" if len(grid.data.held_X) else "training"
         self.measure = f"{rows} {'RMSE' if self.metric == 'rmse' else self.metric}"
 
@@ -134,12 +135,25 @@ class Sweep:
         baseline = self.table["baseline"].mean()
         lines = [
             f"{self.name}: {self.measure} over {seeds}"
-            + ("" if math.isnan(baseline) else f" (baseline {self.number(baseline)})"),
+            + ("" if math.isnan(baseline) else f" (baseline {self.number(baseline)})")
+            + self._plan,
             shown.to_string(index=False, col_space=8)
             + (f"\n... and {len(self.summary) - SHOWN:,} more" * (len(self.summary) > SHOWN)),
             self.verdict() + self._rivals(),
         ]
         return "\n\n".join(lines)
+
+
+def _plan(grid: Grid) -> str:
+    """Return lines for what was fixed, and for a grid that the user did not choose."""
+    fixed = {name: cell(name, value) for name, value in grid.fixed.items()}
+    if commas := str(fixed.get("hidden", "")).count(","):  # easily meant as widths to compare
+        fixed["hidden"] = f"{fixed['hidden']} (one network with {commas + 1} hidden layers)"
+    text = f"\nFixed: {Sweep.describe(fixed)}" if fixed else ""
+    if grid.is_default and grid.axes:
+        varied = " and ".join(grid.axes)
+        text += f"\nNo setting was given values to compare, so the default grid varies {varied}"
+    return text
 
 
 def show(value: Any) -> str:

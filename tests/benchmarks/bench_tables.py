@@ -34,9 +34,17 @@ def mixed(rows):
     return frame
 
 
-def timestamps(rows):
+def timestamps(rows, form="%d/%m/%Y %H:%M"):
     times = pd.date_range("2020-01-01", periods=rows, freq="7min")
-    return numbers(rows).assign(x0=times.strftime("%d/%m/%Y %H:%M"))
+    return numbers(rows).assign(x0=times.strftime(form))
+
+
+def month_names(rows):
+    return timestamps(rows, "%d %b %Y %H:%M")
+
+
+def thousands(rows):
+    return numbers(rows).map(lambda cell: cell if isinstance(cell, str) else f"{cell * 1e3:,.1f}")
 
 
 def seconds(job, repeats):
@@ -67,6 +75,8 @@ if __name__ == "__main__":
             ("mixed", mixed, 100_000, {"na_rep": "NA"}),
             ("mixed; semicolons, UTF-16", mixed, 100_000, german),
             ("numbers and a time on each row", timestamps, 100_000, {}),
+            ("the same, with months' names", month_names, 100_000, {}),
+            ("thousands separators throughout", thousands, 100_000, {}),
             ("mixed; dashes for gaps", mixed, 100_000, {"na_rep": "-"}),
             ("numbers", numbers, 1_000_000, {}),
         ):

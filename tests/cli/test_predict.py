@@ -33,7 +33,9 @@ def test_each_row_gets_its_answer_and_probabilities_in_order(predict, iris):
     (header, *rows), notes = predict(iris, flowers.to_csv(sep=";", decimal=","))
     assert header[:2] == ["prediction", "probability_setosa"]
     assert [row[0] for row in rows] == ["virginica", "setosa", "versicolor"]
-    assert [float(row[1]) for row in rows] == iris.predict(flowers)["probability_setosa"].tolist()
+    exact = iris.predict(flowers)["probability_setosa"].tolist()
+    assert [float(row[1]) for row in rows] == pytest.approx(exact, rel=1e-9)
+    assert all(len(row[1].partition("e")[0].lstrip("0.")) <= 10 + 1 for row in rows)
     assert notes == ""
 
 
@@ -41,7 +43,7 @@ def test_remarks_go_to_standard_error_with_the_row(predict, iris):
     rows, notes = predict(iris, "5.1,3.5,1.4,0.2\n51,3.5,1.4,0.2\nNA,NA,NA,NA\n")
     assert len(rows) == 4
     assert "took the columns in order, as sepal_length, sepal_width" in notes
-    assert "sepal_length lies outside the range that was learned (4.3 to 7.9) in row 2" in notes
+    assert "outside the range that was learned in row 2: sepal_length (4.3 to 7.9)" in notes
 
 
 def test_an_empty_row_that_gets_no_answer_is_named(predict, iris):
@@ -76,3 +78,39 @@ def test_labels_cannot_become_formulas(predict):
     safe = ["'=1+1", "'@SUM(A1)", "'+x", "'-x", "a;'=2", "-5", "plain"]
     assert [row[0] for row in answers[1:8]] == safe
     assert "probability_a;'=2" in answers[0]
+
+
+def test_ids_and_names_come_back_as_written_beside_their_answers(predict):
+    rows = {"id": range(8), "Name": [*"abcdefgh"], "x": [0, 1] * 4, "y": ["no", "yes"] * 4}
+    model = Model.train(rows, epochs=200)
+    text = "x,NAME,ID,room\n1,=Ann,007,a\n,,,\n0,NA,,b\n1,Cy,12345678901234567890,c\n"
+    assert [row[:3] for row in predict(model, text)[0]] == [
+        ["ID", "NAME", "prediction"],
+        ["007", "'=Ann", "yes"],
+        ["", "NA", "no"],
+        ["12345678901234567890", "Cy", "yes"],
+    ]
+    assert predict(model, "x\n1\n")[0][0][0] == "prediction"
+    assert model.predict(pd.DataFrame(rows)).columns[0] == "prediction"  # it has its index
+
+
+def test_out_writes_what_would_be_printed(predict, iris, tmp_path):
+    text, out = "5.1,3.5,1.4,0.2\n", tmp_path / "answers.csv"
+    predict(iris, text, "--out", str(out))
+    assert list(csv.reader(out.read_text().splitlines())) == predict(iris, text)[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("t.csv", "the table being read"), ("m.json", "are CSV"), ("a.xlsx", "are CSV")],
+)
+def test_out_spares_the_table_and_the_model(predict, iris, tmp_path, name, message):
+    text = "5.1,3.5,1.4,0.2\n"
+    assert message in predict(iris, text, "--out", str(tmp_path / name), status=1)[1]
+    assert (tmp_path / "t.csv").read_text() == text
+    assert Model.load(tmp_path / "m.json").encoding == iris.encoding
+
+
+def test_a_table_before_the_model_is_pointed_out(capsys):
+    assert main(["predict", "t.csv", "m.json"]) == 1
+    assert "the model comes first: synnet predict m.json t.csv" in capsys.readouterr().err

@@ -48,6 +48,15 @@ def test_bad_input_gets_a_message(capsys, tmp_path, command, message):
     assert message in capsys.readouterr().err
 
 
+def test_the_report_names_the_fixed_settings_and_a_default_grid(capsys):
+    main(["sweep", "xor", "--hidden", "4,8,16", *QUICK])
+    said = capsys.readouterr().out
+    assert "Fixed: hidden 4,8,16 (one network with 3 hidden layers), epochs 2\n" in said
+    assert "the default grid varies rate\n" in said
+    main(["sweep", "xor", "--hidden", "4", "8", *QUICK])
+    assert "default grid" not in capsys.readouterr().out
+
+
 def test_a_decimal_comma_is_not_taken_for_two_values(capsys):
     with pytest.raises(SystemExit):
         main(["sweep", "xor", "--rate", "0,1"])

@@ -121,6 +121,7 @@ def test_ctrl_c_before_any_learning_spares_the_old_model(train, interrupt, folde
         ("iris --out nowhere/m.json", "no folder nowhere"),
         ("iris --diagram iris.xyz", "xyz"),
         ("flowers.csv --out flowers.csv", "the table being learned"),
+        ("iris --out results.csv", "saves the model, not a table"),
         ("iris --out a.svg --diagram a.svg", "same file"),
         ("iris --gate sigmod", "choose from sigmoid"),
         ("iris --epochs -1", "epochs must be"),
@@ -134,6 +135,22 @@ def test_a_mistake_is_named_before_any_training(train, folder, line, message):
     assert said.startswith("synnet: ")
     assert message in said
     assert [path.name for path in folder.iterdir()] == ["flowers.csv"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train iris --hidden 8 4 --epochs 1", "write --hidden 8,4\n"),
+        ("train --ignore A B flowers.csv", "write --ignore A,B\n"),
+        ("sweep iris --hidden 8 4 --ignore A B C", "write --ignore A,B,C\n"),
+        ("train flowers.csv species", "write --target species\n"),
+        ("train flowers.csv --epoks 3", "unrecognized arguments: --epoks 3\n"),
+    ],
+)
+def test_a_stray_word_gets_the_option_that_was_meant(capsys, line, message):
+    with pytest.raises(SystemExit, match="2"):
+        main(line.split())
+    assert capsys.readouterr().err.endswith(message)
 
 
 def test_a_reader_that_has_left_costs_no_file(monkeypatch, folder):

@@ -110,7 +110,9 @@ def test_an_unclear_order_of_day_and_month_is_asked_for():
     assert column(["01/02/1970"], dates="mdy").days().tolist() == [1]
 
 
-@pytest.mark.parametrize("wrong", ["01/31/2024", "30/02/2024", "2024-13-01", "soon", "45370"])
+@pytest.mark.parametrize(
+    "wrong", ["01/31/2024", "30/02/2024", "2024-13-01", "soon", "45370", "31 Feb 2024"]
+)
 def test_a_cell_that_is_no_date_is_named(wrong):
     with pytest.raises(SynnetError, match=f"row 4, column 'x': '{wrong}' is not a date"):
         column(["31/01/2024", "15/02/2024", wrong]).days()
@@ -120,3 +122,27 @@ def test_labels_take_their_commonest_spelling_and_numbers_sort_by_size():
     labels = column(["red.", "ＲＥＤ", "Red ", "Red", "None", "10", "9", "09", "9"]).labels()
     assert list(labels.categories) == ["9", "10", "None", "Red"]
     assert labels.codes.tolist() == [3, 3, 3, 3, 2, 1, 0, 0, 0]
+
+
+def test_a_percentage_is_the_very_fraction_that_a_workbook_stores():
+    assert column(["55%", "7.1 %", "-1e2%", "0.5"]).numbers().tolist() == [0.55, 0.071, -1, 0.5]
+    assert column(["0.5", "0.6", "55%"]).numbers().tolist() == [0.5, 0.6, 0.55]
+
+
+@pytest.mark.parametrize(("mark", "group"), [".,", ",.", ", ", ".'"])
+def test_thousands_separators_in_every_cell_are_read_and_still_checked(mark, group):
+    numbers = [1234567.5, -1000.25, 12.0, 0.5]
+    cells = [f"{number:,}".translate(str.maketrans(".,", mark + group)) for number in numbers]
+    np.testing.assert_array_equal(column([*cells, ""]).numbers(), [*numbers, nan])
+    for wrong in f"12{group}34{mark}5", '"1\n2"':
+        with pytest.raises(SynnetError, match=r"row 6, .* is not a number"):
+            column([*cells, wrong]).numbers()
+
+
+@pytest.mark.parametrize(
+    "form", ["%d %b %Y %H:%M", "%B %d, %Y, %I:%M %p", "%d-%b-%y %I:%M:%S %p", "%d. %B %Y %H:%M"]
+)
+def test_every_months_name_is_read_with_its_time(form):
+    times = pd.date_range("1999-01-01", periods=40, freq="275h")
+    hours = (times - pd.Timestamp("1970-01-01")) / pd.Timedelta(hours=1)
+    np.testing.assert_allclose(column(times.strftime(form)).days() * 24, hours, rtol=1e-12)

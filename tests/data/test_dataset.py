@@ -136,6 +136,29 @@ def test_rows_with_no_target_are_left_out_and_named():
     assert "left out 2 rows (3, 5) with no target" in describe_data(data)
 
 
+def test_a_mostly_empty_last_column_is_the_target_only_if_it_is_named():
+    rows = frame().assign(comments=["late", "good", "", None, None] * 8)
+    with pytest.raises(SynnetError, match=r"'comments', is filled in only 16 of 40 .* --target"):
+        Dataset(rows)
+    assert len(Dataset(rows, "comments").X) == 16
+
+
+def test_notes_beside_a_table_are_neither_target_nor_input():
+    content = b"x,y,,\n1,a,,pass mark\n2,b,,60\n3,a,,\n4,b,,\n5,a,,\n"
+    with pytest.raises(SynnetError, match="--target"):
+        Dataset(content)
+    assert Dataset(content, "y").left_out == {"column 4": "notes beside the table"}
+
+
+def test_the_report_quotes_commas_and_stays_aligned_beside_a_long_name():
+    question = "Which of these apps do you use every day?"
+    report = describe_data(Dataset(frame(**{question: ["Mail, Maps", "Mail"] * 20})))
+    number, name, category = report.splitlines()[2:]
+    assert name.strip() == question
+    assert number.index("number") == category.index("category")
+    assert category.endswith("Mail, 'Mail, Maps'")
+
+
 def test_neuron_names_never_collide():
     rows = frame(h1_0=[1, 2] * 20, y=["x", "z", "h1_0", "z"] * 10)
     assert Dataset(rows).encoding.neurons() == (["x", "[h1_0]"], ["[h1_0] (2)", "x (2)", "z"])
@@ -145,6 +168,9 @@ def test_neuron_names_never_collide():
     ("rows", "options", "message"),
     [
         (frame(colour=1), {"target": "color"}, "no column 'color'; did you mean 'colour'"),
+        (frame(**{"Test (out of 50)": 1}), {"target": "test"}, r"mean 'Test \(out of 50\)'"),
+        (np.eye(3), {"target": np.arange(3)}, "the name of a column, not its values"),
+        (frame(), {"target": frame()["y"]}, "not its values"),
         (frame(y=1), {}, "same value in every row"),
         (frame(y=None), {}, "no values"),
         (frame(y=[f"w{i}" for i in range(ROWS)]), {}, "40 different labels .* --target"),

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import synnet
 from synnet import Network, SynnetError
 from synnet.data import Dataset, Model, prepare, table
 from tests.helpers import bits
@@ -67,7 +66,8 @@ def test_columns_match_by_name_and_rows_keep_their_order_and_index(iris):
 
 def test_bare_rows_and_a_single_row_can_be_predicted(iris):
     row = table("iris").iloc[0]
-    for rows in [[5.1, 3.5, 1.4, 0.2]], row, row.to_dict():
+    flat = [5.1, 3.5, 1.4, 0.2]
+    for rows in [flat], flat, np.array(flat), row, row.to_dict():
         assert iris.predict(rows)["prediction"].tolist() == ["setosa"]
     with pytest.raises(SynnetError, match="has 3 columns, and no header"):
         iris.predict([[5.1, 3.5, 1.4]])
@@ -77,12 +77,27 @@ def test_rows_unlike_the_training_rows_are_pointed_out(both):
     rows, notes = shop().iloc[:4].copy(), []
     rows["weight"], rows["colour"] = [5, 50, None, 5], ["RED", "red", "red", "mauve"]
     both.predict(rows, notes.append)
-    assert [note.split()[-1] for note in notes] == ["1", "2", "3"]
-    assert "outside the range" in notes[0]
-    assert "gap" in notes[1]
-    assert "new category ('mauve')" in notes[2]
+    assert notes[0].startswith("values lie outside the range that was learned in row 1: weight (")
+    assert notes[1:] == [
+        "gaps were filled in row 2: weight",
+        "new categories count as gaps in row 3: colour ('mauve')",
+    ]
     with pytest.warns(UserWarning, match="mauve"):
         both.predict(rows.iloc[3:])
+
+
+def test_gaps_in_many_columns_make_one_warning_with_its_rows_sorted(iris):
+    rows = table("iris").iloc[[9, 2, 7, 5]].copy()
+    rows.loc[[9, 5], "sepal_width"] = rows.loc[[2, 5], "petal_width"] = None
+    with pytest.warns(UserWarning, match="gaps") as caught:
+        iris.predict(rows)
+    assert [str(warning.message) for warning in caught] == [
+        "gaps were filled in 3 rows (2, 5, 9): sepal_width, petal_width"
+    ]
+
+
+def test_a_flat_list_is_a_column_for_a_model_with_one_input():
+    assert len(Model.train({"x": [1, 2], "y": [3, 5]}, epochs=1).predict([1, 2, 1])) == 3
 
 
 def test_a_missing_column_a_new_class_or_another_unit_is_refused(iris):
@@ -118,7 +133,7 @@ def test_looking_changes_nothing(both):
 
 def test_a_saved_model_answers_and_trains_on_as_the_original_does(tmp_path):
     model = Model.train(shop(), "price", epochs=2)
-    synnet.save(model, tmp_path / "model.json")
+    model.save(tmp_path / "model.json")
     loaded = Model.load(tmp_path / "model.json")
     pd.testing.assert_frame_equal(loaded.predict(shop()), model.predict(shop()), check_exact=True)
     assert bits(loaded.fit(shop(), 2).net) == bits(model.fit(shop(), 2).net)
@@ -177,7 +192,7 @@ def test_the_first_version_of_the_encoding_keeps_its_meaning():
     expected = [[2, 0, -3.875, 1, 0, 0, 1, 0], [1, 1, 1, 0, 0, 0.5, 0.25, 0.25]]
     np.testing.assert_allclose(X, expected, atol=1e-12)
     assert Y.tolist() == [[0, 0, 1], [1, 0, 0]]
-    assert Model(net).encoding.to_json() == stored
+    assert Model(net).encoding.to_json() == stored | {"identifiers": []}
     stored["version"] = 2
     with pytest.raises(SynnetError, match="newer synnet"):
         Model(net)

@@ -41,6 +41,7 @@ SPELLINGS = {
     "two-row header": ("Measured,,Seen\n" + CLEAN).encode(),
     "separator line": ("sep=;\n" + GERMAN).encode(),
     "totals": (CLEAN + "Total,,\n").encode(),
+    "summaries": (CLEAN + "\nMean:,,\nPass rate,,\nStd. dev,,\n").encode(),
     "stray spaces": CLEAN.replace(",", " , ").replace("\n", " \n").encode(),
     "letter case": CLEAN.replace("1234.5,grün", "1234.5,GRÜN").encode(),
     "trailing separators": CLEAN.replace("\n", ",\n").encode(),
@@ -119,6 +120,38 @@ def test_rows_keep_their_spreadsheet_numbers_and_a_row_of_gaps_stays():
     table = read_table(b"Title\n\na,b\n1,2\n\nNA,?\n3,4\n")
     assert table.frame.index.tolist() == [4, 6, 7]
     assert table.notes == ["skipped row 1, above the table"]
+
+
+MARKS = "name,group,test,exam\nAnn,a,4,50\nBob,b,9,80\nCy,a,5,65\n"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Mean,,6,65", "Max,,9,80", "Std dev,,2.6,15"],
+        ["Min,,4,50", "Max,,9,80"],
+        ["Count,,3,3", "Class average,,6,65", "Source: the office,,,"],
+        ["SD,,,15"],
+    ],
+)
+def test_all_the_summary_rows_under_a_table_are_skipped_and_named(rows):
+    table = read_table((MARKS + "\n".join(rows)).encode())
+    assert table.frame["name"].tolist() == ["Ann", "Bob", "Cy"]
+    assert table.notes[0].endswith(", ".join(str(5 + i) for i in range(len(rows))))
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [
+        ("Max,b,9,80", 4),
+        ("Max,,7,60", 4),
+        ("Min,a,7,60\nMean,,6,64", 4),
+        ("Average,a,7,60\nDi,b,5,50", 5),
+        ("Average,a,7,60\nAverage,b,5,50", 5),
+    ],
+)
+def test_data_that_opens_like_a_summary_is_kept(rows, kept):
+    assert len(read_table((MARKS + rows).encode()).frame) == kept
 
 
 def test_empty_rows_take_no_room():

@@ -56,6 +56,12 @@ def test_a_truth_table_is_not_taken_for_noise():
     assert recipe.build(X, X.sum(axis=1, keepdims=True) % 2, True).weight_decay == 0
 
 
+def test_a_clean_table_gets_no_weight_decay_whatever_the_seed():
+    for seed in range(6):
+        assert Model.untrained(Dataset("circles", seed=seed)).net.weight_decay == 0
+    assert Model.untrained(Dataset("iris")).net.weight_decay > 0
+
+
 def test_given_settings_win_and_training_leaves_them_as_they_were():
     X, Y = arrays("iris")
     given = {"rate": 0.2, "momentum": 0, "weight_decay": 0, "loss": "squared"}

@@ -6,6 +6,7 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -208,14 +209,22 @@ class Session:
         self._replace(Experiment.start(origin))
         self.chosen = chosen
 
-    def open(self, content: bytes, name: str) -> Reply:
+    def open(self, content: bytes, name: str, target: str | None = None) -> Reply:
         """Start over on an uploaded table or model. `name` is only ever shown."""
         if not content or len(content) > MAX_UPLOAD:
             fault = f"over {MAX_UPLOAD:,} bytes" if content else "empty"
             raise InvalidValueError(f"{name!s:.200} is {fault}")
         chosen = self._settings()
         origin = setups.uploaded(self.experiment, self.own, chosen, content, str(name)[:200])
-        self._replace(experiment := Experiment.start(origin))
+        if target is not None:
+            origin = replace(origin, options=origin.options | {"target": [str(target)]})
+        try:
+            experiment = Experiment.start(origin)
+        except InvalidValueError as error:
+            if "--target" not in str(error):
+                raise
+            return setups.ask_for_target(origin, error)
+        self._replace(experiment)
         self.chosen = chosen
         return {"notice": setups.understood(experiment)}
 

@@ -10,6 +10,7 @@ from synnet.losses import LOSSES
 from synnet.network import Network
 from synnet.viewer.experiment import Experiment, Origin
 
+MOST_COLUMNS = 1000  # in a list to pick from
 FORMS = {"data": "", "target": "", "hidden": "sizes, as in 8,4", "seed": "a whole number from 0"}
 
 
@@ -41,7 +42,7 @@ def describe(experiment: Experiment, own: Origin | None) -> dict[str, Any]:
             encoding = setup.data.encoding
             values |= {
                 "target": ",".join(column.name for column in encoding.targets),
-                "columns": encoding.header[-1000:],
+                "columns": encoding.header[-MOST_COLUMNS:],
                 "hidden": ",".join(map(str, hidden_sizes(net))),
                 "seed": str(origin.options.get("seed") or 0),
             }
@@ -122,6 +123,14 @@ def uploaded(
     if own is None:
         raise InvalidValueError(f"{name} does not hold its rows, so open its table first")
     return Origin(content, own.source, _reading(own), shuffle, name, own.name)
+
+
+def ask_for_target(origin: Origin, error: InvalidValueError) -> dict[str, Any]:
+    """Return the reply for a table whose last column will not do, with the columns to pick from."""
+    from synnet.data import read_table
+
+    columns = [*read_table(origin.source, origin.name).frame.columns[-MOST_COLUMNS:]]
+    return {"error": str(error).replace("--target", "this list"), "columns": columns}
 
 
 def understood(experiment: Experiment) -> str:

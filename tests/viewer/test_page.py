@@ -265,3 +265,12 @@ def test_space_plays_after_a_click_but_presses_a_button_that_was_tabbed_to(page,
     page.keyboard.press("Space")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     assert len(net.layers[1]) == 4
+
+
+def test_a_table_whose_last_column_will_not_do_asks_for_its_target(page, visit, tmp_path):
+    rows = "".join(f"{i % 7},{'pass' if i % 7 > 3 else 'fail'},\n" for i in range(30))
+    (table := tmp_path / "marks.csv").write_text(f"hours,mark,comment\n1,fail,late\n{rows}")
+    visit(None)
+    page.locator("input[type=file]").set_input_files(table)
+    page.get_by_label("Column to predict").select_option("mark")
+    expect(page.locator(".results h2")).to_have_text("Its answers for mark")

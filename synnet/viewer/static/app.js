@@ -21,11 +21,11 @@ export function mount(host, { ask, sheet, kind, dark, maxUpload, onTheme }) {
   const queue = [];
   let idle;
 
-  app.say = (text, type = "notice") => {
+  app.say = (text, type = "notice", control = null) => {
     message.hidden = !text;
     message.className = `message ${type}`;
     const words = h("span", { role: type === "error" ? "alert" : "status" }, text);
-    refill(message, words, button("×", () => app.say(""), { "aria-label": "Dismiss" }));
+    refill(message, words, control, button("×", () => app.say(""), { "aria-label": "Dismiss" }));
   };
 
   // A held key or a drag makes commands faster than they can run, so only the latest one waits.

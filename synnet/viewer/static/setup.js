@@ -28,10 +28,16 @@ export function makeSetup(app) {
   const fields = Object.fromEntries(Object.entries(controls).map(([name, control]) =>
     [name, field(LABELS[name] ?? name, control, { class: `field ${name}` })]));
 
-  function open(file) {
+  async function open(file, target) {
     if (!file) return;
-    if (file.size <= app.maxUpload) return app.move({ do: "open", name: file.name }, file);
-    app.say(`${file.name} is over ${app.maxUpload / 1e6} MB. Give its path to synnet view instead.`, "error");
+    if (file.size > app.maxUpload) {
+      return app.say(`${file.name} is over ${app.maxUpload / 1e6} MB. Give its path to synnet view instead.`, "error");
+    }
+    const { error, columns } = await app.move({ do: "open", name: file.name, target }, file);
+    if (!columns) return;
+    const list = h("select", { "aria-label": "Column to predict", onchange: () => open(file, list.value) },
+      h("option", { disabled: true, selected: true }, "Predict…"), columns.map((name) => h("option", { value: name }, name)));
+    app.say(error, "error", list);
   }
   const chooser = h("input", {
     type: "file", hidden: true, accept: ".csv,.tsv,.txt,.xlsx,.xls,.ods,.json",

@@ -99,6 +99,13 @@ def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> 
             with builder.if_then(cgutils.is_not_null(builder, dropped)):
                 call(width, mask=dropped, dropped=INT(1))
             builder.branch(done)
+        # A lone neuron with nothing frozen gets a copy of the code, which LLVM makes tighter.
+        switch.add_case(INT(1), block := builder.append_basic_block("alone"))
+        builder.position_at_end(block)
+        with builder.if_then(cgutils.is_null(builder, cursor.record("any_frozen"))):
+            call(1)
+            builder.branch(done)
+        builder.branch(in_turn)
         builder.position_at_end(in_turn)
         with cgutils.for_range(builder, size) as loop:
             lane = builder.select(

@@ -17,7 +17,7 @@ FLOAT_HEADER = ("next_double", "rng_state", "rate", "momentum", "weight_decay")
 LISTS = ("inputs", "outputs", "active", "droppable", "groups", "groups_backward")
 INT_HEADER = ("synapses", "loss", *(f"{name}_{part}" for name in LISTS for part in ("at", "count")))
 RECORD = (
-    "width", "size", "lane", "is_output", "gate",
+    "width", "size", "lane", "is_output", "gate", "any_frozen",
     "weights",  # the place of the first incoming weight; the next is `width` further on
     "in_at", "in_count",  # a list of the sources' slots
     "out_at", "out_count",  # a list of triples: dest's slot, lane 0's place, the step to lane 1's

@@ -83,6 +83,7 @@ class Packed:
             shared = append("in", sources, len(sources))
             shared |= append("out", [item for triple in triples for item in triple], len(outs))
             shared |= {"width": width, "size": len(neurons), "is_output": first not in self.hidden}
+            shared["any_frozen"] = any(map(attrgetter("frozen"), first.synapses_in))
             for lane, neuron in enumerate(neurons):
                 write(neuron, lane=lane, weights=runs[neuron].start, **shared)
 

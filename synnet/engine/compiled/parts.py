@@ -114,7 +114,13 @@ class Synapses(Handle):
             together = incoming or width == 1
             return _stored(index, width, True) if together else Attribute(Vector(width), collect)
         if width == 1:
-            return _flag(index, writable=False)
+            flag = _flag(index, writable=False)
+
+            def get(c: Cursor) -> Any:  # lanes.py branches on `some`, so LLVM can settle it
+                some = cgutils.is_not_null(c.builder, c.record("any_frozen"))
+                return c.builder.and_(some, flag.get(c))
+
+            return flag._replace(get=get) if incoming else flag
         return Attribute(types.boolean, lambda c: cgutils.false_bit) if incoming else None
 
 

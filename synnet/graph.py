@@ -10,13 +10,13 @@ import networkx as nx
 from synnet.errors import InvalidValueError, number
 from synnet.gates import GATES, Gate, as_gate
 from synnet.neuron import Neuron
+from synnet.settings import SETTINGS
 from synnet.synapse import Synapse
 from synnet.wiring import check_size
 
 if TYPE_CHECKING:
     from synnet.network import Network
 
-SETTINGS = ("rate", "momentum", "weight_decay", "loss")
 NODE_FIELDS = (
     "role", "layer", "gate", "threshold", "prev_threshold", "threshold_frozen",
     "activation", "output", "error", "dropout", "dropped",

@@ -1,6 +1,6 @@
 """The settings that a network hands to each neuron as it trains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from synnet.errors import number
 from synnet.losses import LOSSES, Loss
@@ -21,3 +21,6 @@ class Settings:
             momentum=number("momentum", self.momentum, 0, below=1),
             weight_decay=number("weight_decay", self.weight_decay, 0),
         )
+
+
+SETTINGS = tuple(field.name for field in fields(Settings))  # attributes of a network too

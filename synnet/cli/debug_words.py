@@ -14,9 +14,10 @@ from synnet.errors import InvalidValueError, SynnetError
 from synnet.gates import GATES
 from synnet.losses import LOSSES
 from synnet.network import Network
+from synnet.settings import SETTINGS
 from synnet.stepping import Breakpoint, Stepper
 from synnet.stepping.breakpoints import PHASES
-from synnet.stepping.edits import FIELDS, SETTINGS, read_number
+from synnet.stepping.edits import FIELDS, read_number
 from synnet.stepping.events import Part
 from synnet.stepping.watches import NEURON_FIELDS
 

@@ -21,6 +21,7 @@ OPTIONS = ("hidden", "gate", "output_gate", "rate", "momentum", "dropout", "weig
 STAGES = ((0.6, 1.0), (0.8, 0.3), (1.0, 0.05))  # (share of the epochs by its end, of the rate)
 TINY = 20  # fewer rows than this are a list of cases to get right, not a sample
 LEAST_DECAY = 1e-4  # less changes no score, yet adds a term to every explained step
+_KNOWN = dict.fromkeys((*OPTIONS, *inspect.getfullargspec(Network).kwonlyargs))
 
 
 def default_hidden(rows: int, inputs: int, outputs: int) -> list[int]:
@@ -77,9 +78,7 @@ def build(
     `hidden` is a size or a list of sizes; 0 or [] means none. The rest goes to `Network`.
     """
     for name in settings:
-        choice(
-            "option", name, dict.fromkeys((*OPTIONS, *inspect.getfullargspec(Network).kwonlyargs))
-        )
+        choice("option", name, _KNOWN)
     (rows, inputs), outputs = X.shape, Y.shape[1]
     is_class = np.broadcast_to(classes, outputs)
     sizes = default_hidden(rows, inputs, outputs) if hidden is None else _sizes(hidden)

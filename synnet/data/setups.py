@@ -9,15 +9,14 @@ from synnet.data import recipe
 from synnet.data.builtin import BUILT_IN
 from synnet.data.dataset import Dataset, Names
 from synnet.data.model import Model, take_dataset
-from synnet.data.reading import READING_OPTIONS as READING_OPTIONS
-from synnet.data.reading import Source, built_in_table
+from synnet.data.reading import READING_OPTIONS, Source, built_in_table
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
 from synnet.files import PathLike
 from synnet.network import Network
+from synnet.settings import SETTINGS
 from synnet.storage import loads
 
-LIVE_SETTINGS = ("rate", "momentum", "weight_decay", "loss")  # those that a saved model can change
 READABLE_WIDTH = 8
 
 
@@ -93,7 +92,7 @@ def _saved_model(source: object, name: str | None) -> Model | None:
 def _rows_for(model: Model, table: Source | None, options: dict[str, Any]) -> Dataset:
     encoding = model.encoding
     reading = {option: options.pop(option) for option in READING_OPTIONS if option in options}
-    live = {option: options.pop(option) for option in LIVE_SETTINGS if option in options}
+    live = {option: options.pop(option) for option in SETTINGS if option in options}
     if fixed := [option for option, value in options.items() if value is not None]:
         raise InvalidValueError(f"a saved model has its own {fixed[0]}; leave that option out")
     if table is None and encoding.built_in not in BUILT_IN:

@@ -32,13 +32,21 @@ def train_one(plan: Plan, x: Floats, target: Floats) -> float:
 
 def judge(plan: Plan, X: Floats, Y: Floats) -> tuple[Floats, Floats]:
     """Return each row's outputs and its loss, with nothing dropped or changed."""
-    return choose_machine(plan, len(X) * PREDICT_COST).predict(X, Y)
+    machine = choose_machine(plan, len(X) * PREDICT_COST)
+    parts = (machine.predict(X[rows], Y[rows]) for rows in _batches(plan, len(X)))
+    outputs, losses = map(np.concatenate, zip(*parts, strict=True))
+    return outputs, losses
 
 
 def predict(plan: Plan, X: Floats, engine: str = "auto") -> Floats:
     """Return one row of outputs for each row of inputs."""
     machine = choose_machine(plan, len(X) * PREDICT_COST, engine, training=False)
-    synapses = sum(len(neuron.synapses_in) + 10 for neuron in plan.active)
-    batch = max(64, 200_000_000 // synapses)  # Ctrl-C gets through between batches
-    parts = [machine.predict(X[i : i + batch])[0] for i in range(0, len(X), batch)]
+    parts = [machine.predict(X[rows])[0] for rows in _batches(plan, len(X))]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _batches(plan: Plan, rows: int) -> list[slice]:
+    """Split the rows, so that Ctrl-C gets through between batches."""
+    synapses = sum(len(neuron.synapses_in) + 10 for neuron in plan.active)
+    batch = max(64, 200_000_000 // synapses)
+    return [slice(i, i + batch) for i in range(0, rows, batch)]

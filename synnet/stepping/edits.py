@@ -6,9 +6,9 @@ from typing import Any
 
 from synnet.errors import InvalidValueError, choice
 from synnet.network import Network
+from synnet.settings import SETTINGS
 from synnet.stepping.events import Part, label
 
-SETTINGS = ("rate", "momentum", "weight_decay", "loss")
 FIELDS = {
     "synapse": ("weight", "frozen"),
     "hidden": ("threshold", "threshold_frozen", "gate", "dropout"),

@@ -4,7 +4,7 @@ from itertools import count
 from typing import Any
 
 from synnet.errors import InvalidValueError
-from synnet.gates import GATES
+from synnet.gates import is_built_in
 from synnet.network import Network
 from synnet.neuron import Neuron
 from synnet.stepping import edits
@@ -59,7 +59,7 @@ class Editor:
             if peer.dropout != net[name].dropout:
                 self.set(name, "dropout", peer.dropout)
             if peer.gate.name != net[name].gate.name:
-                self.set(name, "gate", peer.gate.name if peer.gate.name in GATES else peer.gate)
+                self.set(name, "gate", peer.gate.name if is_built_in(peer.gate) else peer.gate)
         return name
 
     def _peer(self, near: Part | None) -> Neuron | None:

@@ -96,10 +96,8 @@ class Experiment:
     def net(self) -> Network:
         return self.stepper.net
 
-    @property
-    def saved(self) -> bool:
-        """Whether the network came ready-made, so that its shape and seed cannot be chosen."""
-        return self.setup is None or self.setup.saved
+    def edits_so_far(self) -> list[Edit]:
+        return [edit for edit in self.stepper.edits if edit.position <= self.stepper.position]
 
     def task(self, X: Floats, Y: Floats) -> Task:
         """Return some encoded rows with their meaning: in a table's own words, if it has any."""
@@ -127,9 +125,8 @@ class Experiment:
             "net, X, Y = setup.net, setup.X, setup.Y",
             f"stepper = synnet.Stepper(net, X, Y, shuffle={self.origin.shuffle})",
         ]
-        position = self.stepper.position
-        for edit in self.stepper.edits:
-            if edit.position <= position:
-                unknown = [f"# Repeat this edit, which was made in Python: {edit.description!r}"]
-                lines += ["", f"stepper.seek({edit.position})", *self.code.get(edit, unknown)]
-        return "\n".join([*lines, "", f"stepper.seek({position})", "print(stepper.explain())", ""])
+        for edit in self.edits_so_far():
+            unknown = [f"# Repeat this edit, which was made in Python: {edit.description!r}"]
+            lines += ["", f"stepper.seek({edit.position})", *self.code.get(edit, unknown)]
+        lines += ["", f"stepper.seek({self.stepper.position})", "print(stepper.explain())", ""]
+        return "\n".join(lines)

@@ -125,10 +125,14 @@ def _working(explanation: Explanation) -> dict[str, Any]:
             [{"html": p.html, "synapse": t.synapse} for p, t in zip(side, line.terms, strict=True)]
             for side in sides
         ]
-        name, result = line.name.html, line.result.html
         lines.append(
-            {"name": name, "sides": terms, "result": result, "note": line.note}
-            | {"synapse": line.synapse}
+            {
+                "name": line.name.html,
+                "sides": terms,
+                "result": line.result.html,
+                "note": line.note,
+                "synapse": line.synapse,
+            }
         )
     event = explanation.event
     return {

@@ -33,10 +33,11 @@ class Results:
 
     def _read(self) -> None:
         stepper, experiment, net = self.stepper, self.experiment, self.stepper.net
-        self._ends, self.rows = (net.inputs, net.outputs), len(stepper.X)
+        X, Y = stepper.X, stepper.Y  # each costs a look at every synapse
+        self._ends, self.rows = (net.inputs, net.outputs), len(X)
         most = max(200, WORK // (len(net.synapses) + 10))
-        self.all = experiment.task(stepper.X, stepper.Y)
-        sets = {"training": (stepper.X, stepper.Y), "held-out": experiment.held_out()}
+        self.all = experiment.task(X, Y)
+        sets = {"training": (X, Y), "held-out": experiment.held_out()}
         rows = {on: _spread(most, *pair) for on, pair in sets.items() if pair}
         self.scored = {on: experiment.task(*pair) for on, pair in rows.items()}
         self._X, self._Y = map(np.vstack, zip(*rows.values(), strict=True))  # judged in one go
@@ -53,9 +54,8 @@ class Results:
             if (axis.centre, axis.scale) != (0, 1)
         ]
         lines = [f"row {row:,}, where {task.target} is {answer}"]
-        lines += [f"scaled: {', '.join(scaled)}{', …' * (len(task.axes) > MOST_NAMED)}"] * bool(
-            scaled
-        )
+        if scaled:
+            lines.append(f"scaled: {', '.join(scaled)}{', …' * (len(task.axes) > MOST_NAMED)}")
         return {"lines": [*map(printable, lines)], "at": place}
 
     def describe(self, theme: Theme, losses: Floats, edits: list[Edit]) -> dict[str, Any]:
@@ -86,7 +86,7 @@ class Results:
         if when != self._diagnosis[0]:
             found = diagnose(self.stepper.net, self.stepper.X, self.stepper.Y)
             findings = [vars(finding) for finding in found]
-            self._diagnosis = when, findings or [{"kind": "", "message": str(found), "neurons": []}]
+            self._diagnosis = when, findings or [{"message": str(found)}]
         return self._diagnosis[1]
 
     def _chart(self, theme: Theme, answers: Floats) -> dict[str, Any] | None:

@@ -47,6 +47,7 @@ class Server:
         # Other users can read a browser's command line, so that gets a key which works just once.
         self.key: str | None = secrets.token_urlsafe(24)
         self.launch_url = f"http://{HOST}:{port}/?key={self.key}"
+        self.page = page("live.js", policy=f"{POLICY}; connect-src 'self'")
         app = Starlette(routes=[Route("/", self._answer, methods=["GET", "POST"])])
         config = uvicorn.Config(app, log_level="error", ws="none", timeout_graceful_shutdown=1)
         self.uvicorn = uvicorn.Server(config)
@@ -60,7 +61,7 @@ class Server:
         if response is None and request.method == "POST":
             response = await self._command(request)
         elif response is None:
-            response = HTMLResponse(page("live.js", policy=f"{POLICY}; connect-src 'self'"))
+            response = HTMLResponse(self.page)
         response.headers.update(HEADERS)
         return response
 

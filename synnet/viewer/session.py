@@ -14,7 +14,7 @@ from synnet import stepping
 from synnet.engine.choose import compile_in_background, compiling, sample_seconds
 from synnet.errors import DivergedError, InvalidValueError, SynnetError, choice, number, whole
 from synnet.stepping.edits import read_number, read_value
-from synnet.stepping.moves import UNITS, Edit
+from synnet.stepping.moves import UNITS
 from synnet.viewer import setups
 from synnet.viewer.downloads import DOWNLOADS
 from synnet.viewer.edits import Editor, as_part
@@ -95,7 +95,7 @@ class Session:
         """Go to a place on the loss curve, but not beyond the furthest that was reached."""
         stepper, epoch = self.stepper, number("epoch", epoch, 0)
         self.framer.moved(close_up=False)
-        rows, known = len(stepper.X), len(stepper.losses)
+        rows, known = self.framer.results.rows, len(stepper.losses)
         if epoch >= known + 1:
             stepper.seek(stepper.furthest)
         elif known >= 20:
@@ -104,7 +104,7 @@ class Session:
             stepper.seek_sample(min(round(epoch * rows), stepper.samples_at(stepper.furthest)))
 
     def play(self, unit: str, count: int | None = None) -> Reply | None:
-        """Go on by `count` units, or as far as one slice of time allows, and heed breakpoints."""
+        """Go on by one unit, or up to `count` epochs in a slice of time, and heed breakpoints."""
         stepper = self.stepper
         self.framer.moved(close_up=choice("unit", unit, UNITS) == "")
         if stepper.epoch >= MAX_EPOCHS:
@@ -113,7 +113,7 @@ class Session:
             epochs = min(MOST_AT_ONCE, whole("count", count or MOST_AT_ONCE))
             sample = sample_seconds(stepper.net.plan())  # each slice ends with one on the objects
             if compiling.locked():  # a longer job would wait for the compiler
-                epochs = min(epochs, math.ceil(SLICE / sample / len(stepper.X)))
+                epochs = min(epochs, math.ceil(SLICE / sample / self.framer.results.rows))
             stepper.run(epochs=epochs, seconds=max(SLICE, sample))
         else:
             goal = stepping.Breakpoint("", lambda e: unit != "sample" or e.loss is not None)
@@ -164,16 +164,13 @@ class Session:
     def set(self, field: str, value: object, part: object = None) -> None:
         with self._editing() as editor:
             editor.set(None if part is None else as_part(part), field, value)
-        if part is None and (edits := self._edits_so_far()):
+        if part is None and (edits := self.experiment.edits_so_far()):
             self.experiment.chosen.setdefault(edits[-1], {})[field] = read_value(field, value)
-
-    def _edits_so_far(self) -> list[Edit]:
-        return [edit for edit in self.stepper.edits if edit.position <= self.stepper.position]
 
     def _settings(self) -> dict[str, Any]:
         """Return what was chosen in the bar, less what has been undone since."""
         settings = dict(self.chosen)
-        for edit in self._edits_so_far():
+        for edit in self.experiment.edits_so_far():
             settings |= self.experiment.chosen.get(edit, {})
         return settings
 

@@ -8,6 +8,7 @@ from synnet.errors import InvalidValueError, choice
 from synnet.gates import GATES
 from synnet.losses import LOSSES
 from synnet.network import Network
+from synnet.settings import SETTINGS
 from synnet.viewer.experiment import Experiment, Origin
 
 MOST_COLUMNS = 1000  # in a list to pick from
@@ -38,7 +39,7 @@ def describe(experiment: Experiment, own: Origin | None) -> dict[str, Any]:
             "tables": [*BUILT_IN, *([own.title] if own else [])],
             "code": bool(origin.code()),
         }
-        if not experiment.saved:
+        if not setup.saved:
             encoding = setup.data.encoding
             values |= {
                 "target": ",".join(column.name for column in encoding.targets),
@@ -93,7 +94,6 @@ def restarted(
 ) -> Origin:
     from synnet.data import BUILT_IN
     from synnet.data.reading import built_in_table
-    from synnet.data.setups import LIVE_SETTINGS
 
     origin = _origin(experiment)
     if own and typed.get("data") == own.title:
@@ -102,8 +102,8 @@ def restarted(
         name = choice("built-in table", typed["data"], {name: name for name in BUILT_IN})
         # The table itself, since a file that happened to have that name would be read instead.
         return Origin(built_in_table(name), None, chosen, origin.shuffle, name)
-    elif experiment.saved:
-        chosen = {name: chosen[name] for name in chosen if name in (*LIVE_SETTINGS, *typed)}
+    elif experiment.setup and experiment.setup.saved:
+        chosen = {name: chosen[name] for name in chosen if name in (*SETTINGS, *typed)}
     target = {"target": [str(typed["target"])]} if "target" in typed else {}
     return replace(origin, options=origin.options | chosen | target)
 

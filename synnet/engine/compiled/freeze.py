@@ -95,13 +95,13 @@ class Freezer:
 
     def function(self, function: FunctionType) -> Function | Opaque:
         code = function.__code__
-        if "sum" in code.co_names:  # from Python 3.12 on
+        if "sum" in code.co_names:  # it does from Python 3.12 on, and a rule must suit them all
             return Opaque(f"{code.co_name} uses sum(), which rounds in its own way; add in a loop")
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         if "__class__" in cells:
-            code = self.without_super(code, cells["__class__"].cell_contents)
-            if any(step.argval == "super" for step in dis.get_instructions(code)):
+            if not (plain := self.without_super(code, cells["__class__"].cell_contents)):
                 return Opaque(f"in {code.co_name}, write super() with no arguments")
+            code = plain
         names = _names(code)
         used = {name: function.__globals__[name] for name in names if name in function.__globals__}
         return Function(
@@ -115,16 +115,17 @@ class Freezer:
             self.value("a default", function.__defaults__ or ()),
         )
 
-    def without_super(self, code: CodeType, after: type) -> CodeType:
-        """Turn each `super().method` into `self.alias`, since Numba has no super()."""
+    def without_super(self, code: CodeType, after: type) -> CodeType | None:
+        """Turn each `super().method` into `self.alias`, as Numba has no super(); or give None."""
         raw, names = bytearray(code.co_code), list(code.co_names)
         steps, parents = list(dis.get_instructions(code)), self.owner.__mro__
         for i, step in enumerate(steps):
-            if (step.opname, step.argval) != ("LOAD_GLOBAL", "super") or after not in parents:
+            if (step.opname, step.argval) != ("LOAD_GLOBAL", "super"):
                 continue
             last = next(j for j in range(i, len(steps)) if steps[j].opname in _LOOK_UPS)
-            if any(between.opname == "LOAD_GLOBAL" for between in steps[i + 1 : last]):
-                continue  # super(Class, self) stays, and is refused
+            named = any(between.opname == "LOAD_GLOBAL" for between in steps[i + 1 : last])
+            if named or after not in parents:  # as in super(Class, self)
+                return None
             method = steps[last].argval
             later = [vars(parent) for parent in parents[parents.index(after) + 1 :]]
             alias = f"{method} after {parents.index(after)}"

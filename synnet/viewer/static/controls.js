@@ -38,7 +38,6 @@ export function makeControls(app) {
 
   function setPlaying(playing) {
     app.playing = playing;
-    app.root.classList.toggle("playing", playing);
     refill(play, icon(playing ? ICONS.pause : ICONS.play), playing ? "Pause" : "Play");
     wake();
   }

@@ -15,9 +15,10 @@ from numba.extending import intrinsic
 
 from synnet.engine.compiled.cache import enable_cache
 from synnet.engine.compiled.cursor import Cursor
+from synnet.engine.compiled.inlining import OPTIONS
 from synnet.engine.compiled.lanes import GroupedPlan, predict_abreast
 from synnet.engine.compiled.rule import NotCachedError, Rule
-from synnet.engine.compiled.thaw import OPTIONS, thaw
+from synnet.engine.compiled.thaw import thaw
 from synnet.engine.loop import Course
 from synnet.engine.progress import announce
 from synnet.errors import NotCompilableError

@@ -9,10 +9,10 @@ from numba.extending import intrinsic
 
 from synnet.engine.compiled.cursor import EVERY_LANE, Cursor
 from synnet.engine.compiled.handles import Attribute, Method, register_handles
+from synnet.engine.compiled.inlining import inline
 from synnet.engine.compiled.layout import BLOCK, WIDTHS
 from synnet.engine.compiled.parts import Neurons, PlanHandle
 from synnet.engine.compiled.rule import Rule
-from synnet.engine.compiled.thaw import inline
 from synnet.engine.compiled.vectors import AVX2, INT, bits
 
 

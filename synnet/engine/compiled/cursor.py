@@ -60,21 +60,28 @@ class Cursor:
         """Load something that no run changes, and let LLVM know, so that it leaves the loops."""
         value = self.builder.load(pointer)
         value.set_metadata("invariant.load", self.builder.module.add_metadata([]))
-        return value
+        return self._only("constants", value)
 
     def pointer(self, index: Any, width: int = 1) -> Any:
         pointer = self.builder.gep(self.floats, [index])
         kind = DOUBLE if width == 1 else ir.VectorType(DOUBLE, width)
         return self.builder.bitcast(pointer, kind.as_pointer())
 
-    def load(self, index: Any, width: int = 1) -> Any:
-        return self.builder.load(self.pointer(index, width), align=8)
+    def load(self, field: str, index: Any, width: int = 1) -> Any:
+        return self._only(field, self.builder.load(self.pointer(index, width), align=8))
 
-    def store(self, index: Any, width: int, value: Any) -> None:
+    def store(self, field: str, index: Any, width: int, value: Any) -> None:
         """Store `value`, but only in the lanes that take part."""
         if width > 1:
-            value = self._blend(value, self.load(index, width), width)
-        self.builder.store(value, self.pointer(index, width), align=8)
+            value = self._blend(value, self.load(field, index, width), width)
+        self._only(field, self.builder.store(value, self.pointer(index, width), align=8))
+
+    def _only(self, field: str, access: Any) -> Any:
+        """Tell LLVM that no other field is touched, so that it may take several synapses at once."""
+        node = self.builder.module.add_metadata
+        kind = node([field, node(["synnet"]), INT(0)])
+        access.set_metadata("tbaa", node([kind, kind, INT(0)]))
+        return access
 
     def _blend(self, new: Any, old: Any, width: int) -> Any:
         builder, ints = self.builder, ir.VectorType(INT, width)

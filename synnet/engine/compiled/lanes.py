@@ -120,7 +120,7 @@ def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> 
 
 
 def _dropped_lanes(cursor: Cursor, rule: Rule, width: int) -> Any:
-    flags = cursor.load(cursor.cell(rule.fields.index("dropped")), width)
+    flags = cursor.load("dropped", cursor.cell(rule.fields.index("dropped")), width)
     return bits(cursor.builder, cursor.builder.fcmp_ordered("!=", flags, flags.type(None)))
 
 

@@ -16,20 +16,20 @@ from synnet.engine.compiled.rule import FIXED
 from synnet.engine.compiled.vectors import DOUBLE, INT, Vector, by_lane, floats, join
 
 
-def _stored(index: Callable[[Cursor], Any], width: int, writable: bool) -> Attribute:
+def _stored(name: str, index: Callable[[Cursor], Any], width: int, writable: bool) -> Attribute:
     def put(cursor: Cursor, value: Any) -> None:
-        cursor.store(index(cursor), width, value)
+        cursor.store(name, index(cursor), width, value)
 
-    return Attribute(floats(width), lambda c: c.load(index(c), width), put if writable else None)
+    return Attribute(floats(width), lambda c: c.load(name, index(c), width), put if writable else None)
 
 
-def _flag(index: Callable[[Cursor], Any], writable: bool) -> Attribute:
+def _flag(name: str, index: Callable[[Cursor], Any], writable: bool) -> Attribute:
     def get(cursor: Cursor) -> Any:
         builder = cursor.builder
-        return cgutils.is_not_null(builder, builder.bitcast(cursor.load(index(cursor)), INT))
+        return cgutils.is_not_null(builder, builder.bitcast(cursor.load(name, index(cursor)), INT))
 
     def put(cursor: Cursor, value: Any) -> None:
-        cursor.store(index(cursor), 1, cursor.builder.uitofp(value, DOUBLE))
+        cursor.store(name, index(cursor), 1, cursor.builder.uitofp(value, DOUBLE))
 
     return Attribute(types.boolean, get, put if writable else None)
 
@@ -65,9 +65,9 @@ class Neurons(Handle):
 
         writable = self.detail != "shared" and name not in FIXED
         if name not in self.rule.flags:
-            return _stored(index, self.width, writable)
+            return _stored(name, index, self.width, writable)
         if self.width == 1 or name == "threshold_frozen":  # which a whole group shares
-            return _flag(index, writable)
+            return _flag(name, index, writable)
         if name == "dropped":
             return Attribute(types.boolean, lambda c: c.builder.trunc(c.dropped, ir.IntType(1)))
         return None
@@ -108,13 +108,13 @@ class Synapses(Handle):
             return c.plus(c.at, WEIGHT_ROWS.index(name), c.header("synapses"))
 
         def collect(c: Cursor) -> Any:
-            return join(c.builder, [c.load(c.plus(index(c), i, c.step)) for i in range(width)])
+            return join(c.builder, [c.load(name, c.plus(index(c), i, c.step)) for i in range(width)])
 
         if name != "frozen":
             together = incoming or width == 1
-            return _stored(index, width, True) if together else Attribute(Vector(width), collect)
+            return _stored(name, index, width, True) if together else Attribute(Vector(width), collect)
         if width == 1:
-            flag = _flag(index, writable=False)
+            flag = _flag(name, index, writable=False)
 
             def get(c: Cursor) -> Any:  # lanes.py branches on `some`, so LLVM can settle it
                 some = cgutils.is_not_null(c.builder, c.record("any_frozen"))

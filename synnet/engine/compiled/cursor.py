@@ -1,22 +1,23 @@
 """The value behind every handle: where it points in the packed arrays, and how to read there."""
 
-from dataclasses import dataclass, replace
+import sys
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from llvmlite import ir
 
-from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, INT_HEADER, RECORD
-from synnet.engine.compiled.vectors import AVX2, DOUBLE, INDEX, INT, call, spread
+from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, INT_HEADER, QUAD, RECORD
+from synnet.engine.compiled.vectors import AVX2, DOUBLE, INDEX, INT, bits, blend, call
 
-ZERO, ONE, EVERY_LANE = INT(0), INT(1), INT((1 << BLOCK) - 1)
-PARTS = ("floats", "ints", "slot", "at", "other", "step", "mask", "dropped")
-LAYOUT = ir.LiteralStructType([DOUBLE.as_pointer(), INDEX.as_pointer(), *[INT] * 6])
-FENCE = "llvm.arithmetic.fence"
+ZERO, ONE, NO_GUARD = INT(0), INT(1), INT(-1)
 
 
 @dataclass(frozen=True)
 class Cursor:
-    """The fields are LLVM values; each method emits instructions through `builder`."""
+    """The fields are LLVM values; each method emits instructions through `builder`.
+
+    The last four are constants wherever speed matters, so LLVM drops the code that they rule out.
+    """
 
     context: Any
     builder: Any
@@ -26,8 +27,11 @@ class Cursor:
     at: Any = ZERO  # a synapse's place, a list's start or a gate's number
     other: Any = ZERO  # the slot at a synapse's far end, or a list's length
     step: Any = ZERO  # from one lane's outgoing weight to the next lane's
-    mask: Any = ONE  # a bit for each lane that takes part
-    dropped: Any = ZERO  # whether those lanes are the dropped ones
+    lanes: Any = ONE  # how many hold a neuron; the rest may be given any numbers
+    width: Any = ONE  # of the neuron's group
+    may_be_frozen: Any = ONE  # 0 if none of its incoming synapses is
+    guard: Any = NO_GUARD  # the number of a field that picks the lanes that act:
+    sense: Any = ZERO  # those where it is set, if this is 1, and else those where it is 0
 
     @classmethod
     def of(cls, context: Any, builder: Any, value: Any) -> Self:
@@ -48,6 +52,13 @@ class Cursor:
     def int_at(self, index: Any) -> Any:
         return self.builder.zext(self._constant(self.builder.gep(self.ints, [index])), INT)
 
+    def two_ints_at(self, index: Any) -> list[Any]:
+        """Read two neighbours with one load, which loops of little else are glad of."""
+        builder = self.builder
+        both = self._constant(builder.bitcast(builder.gep(self.ints, [index]), INT.as_pointer()))
+        halves = [builder.and_(both, INT(2**32 - 1)), builder.lshr(both, INT(32))]
+        return halves if sys.byteorder == "little" else halves[::-1]
+
     def header(self, name: str) -> Any:
         if name in FLOAT_HEADER:
             return self._constant(self.pointer(INT(FLOAT_HEADER.index(name))))
@@ -58,48 +69,56 @@ class Cursor:
 
     def _constant(self, pointer: Any) -> Any:
         """Load something that no run changes, and let LLVM know, so that it leaves the loops."""
-        value = self.builder.load(pointer)
+        value = self.builder.load(pointer, align=4)
         value.set_metadata("invariant.load", self.builder.module.add_metadata([]))
         return self._only("constants", value)
+
+    def _only(self, field: str, access: Any) -> Any:
+        """Tell LLVM that no other field is touched, so it may take several synapses at once."""
+        node = self.builder.module.add_metadata
+        kind = node([field, node(["synnet"]), INT(0)])
+        access.set_metadata("tbaa", node([kind, kind, INT(0)]))
+        return access
 
     def pointer(self, index: Any, width: int = 1) -> Any:
         pointer = self.builder.gep(self.floats, [index])
         kind = DOUBLE if width == 1 else ir.VectorType(DOUBLE, width)
         return self.builder.bitcast(pointer, kind.as_pointer())
 
+    def cell(self, field: Any) -> Any:
+        """Return the index of one of this neuron's fields."""
+        return self.plus(self.slot, field, BLOCK)
+
     def load(self, field: str, index: Any, width: int = 1) -> Any:
         return self._only(field, self.builder.load(self.pointer(index, width), align=8))
 
     def store(self, field: str, index: Any, width: int, value: Any) -> None:
-        """Store `value`, but only in the lanes that take part."""
+        """Store `value`, but not in the lanes that the guard keeps from acting."""
+        builder = self.builder
         if width > 1:
-            value = self._blend(value, self.load(field, index, width), width)
-        self._only(field, self.builder.store(value, self.pointer(index, width), align=8))
+            old, ints = self.load(field, index, width), ir.VectorType(INT, width)
+            if AVX2 and width == QUAD:  # computes nothing, but rules out a masked store
+                old = call(builder, "llvm.arithmetic.fence.{}", old)
+            signs = builder.sub(ints(None), builder.bitcast(self._guards(width), ints))
+            blends = blend(builder, signs, value, old), blend(builder, signs, old, value)
+            value = self._by_guard(value, *blends)
+        self._only(field, builder.store(value, self.pointer(index, width), align=8))
 
-    def _only(self, field: str, access: Any) -> Any:
-        """Tell LLVM that no other field is touched, so that it may take several synapses at once."""
-        node = self.builder.module.add_metadata
-        kind = node([field, node(["synnet"]), INT(0)])
-        access.set_metadata("tbaa", node([kind, kind, INT(0)]))
-        return access
+    def acting(self, width: int) -> Any:
+        """Return a bit for each lane that acts."""
+        builder, guards = self.builder, self._guards(width)
+        present = builder.sub(builder.shl(ONE, self.lanes), ONE)
+        picked = bits(builder, builder.fcmp_ordered("!=", guards, guards.type(None)))
+        return builder.and_(present, self._by_guard(present, picked, builder.not_(picked)))
 
-    def _blend(self, new: Any, old: Any, width: int) -> Any:
-        builder, ints = self.builder, ir.VectorType(INT, width)
-        if not AVX2:
-            bits = builder.trunc(self.mask, ir.IntType(width))
-            lanes = builder.bitcast(bits, ir.VectorType(ir.IntType(1), width))
-            return builder.select(lanes, new, old)
-        # The fences compute nothing. They keep LLVM from undoing the sign bits that a blend reads,
-        # and from making a masked store, with which AMD's processors train half as fast.
-        signs = builder.shl(spread(builder, self.mask, width), ints([*range(63, 63 - width, -1)]))
-        signs = call(builder, FENCE, builder.bitcast(signs, new.type))
-        lanes = builder.icmp_signed("<", builder.bitcast(signs, ints), ints(None))
-        blend = builder.select(lanes, new, call(builder, FENCE, old))
-        if width < BLOCK:
-            return blend
-        # lanes.py branches on this test, so LLVM settles it and drops the blend for a full block.
-        return builder.select(builder.icmp_unsigned("==", self.mask, EVERY_LANE), new, blend)
+    def _guards(self, width: int) -> Any:
+        return self.load("dropped", self.cell(self.guard), width)  # no run changes another guard
 
-    def cell(self, field: int) -> Any:
-        """Return the index of one of this neuron's fields."""
-        return self.plus(self.slot, field, BLOCK)
+    def _by_guard(self, without: Any, where_set: Any, where_zero: Any) -> Any:
+        builder = self.builder
+        guarded = builder.select(builder.icmp_signed("==", self.sense, ONE), where_set, where_zero)
+        return builder.select(builder.icmp_signed("==", self.guard, NO_GUARD), without, guarded)
+
+
+PARTS = [part.name for part in fields(Cursor)[2:]]
+LAYOUT = ir.LiteralStructType([DOUBLE.as_pointer(), INDEX.as_pointer(), *[INT] * (len(PARTS) - 2)])

@@ -45,7 +45,9 @@ def _estimate(b: Any, x: Any) -> tuple[Any, Any]:
     floats, ints = x.type, ir.VectorType(INT, x.type.count)
 
     def times_plus(*terms: Any) -> Any:
-        return call(b, "llvm.fmuladd", *(floats(t) if isinstance(t, float) else t for t in terms))
+        return call(
+            b, "llvm.fmuladd.{}", *(floats(t) if isinstance(t, float) else t for t in terms)
+        )
 
     step_high, step_low, powers, corrections = _constants()
     rounded = times_plus(x, 1 / (step_high + step_low), ROUNDER)
@@ -62,7 +64,7 @@ def _estimate(b: Any, x: Any) -> tuple[Any, Any]:
     rest = b.fadd(r, times_plus(square, series, correction))
 
     low, high = (times_plus(scale, b.fadd(rest, floats(d)), scale) for d in (-DOUBT, DOUBT))
-    in_range = b.fcmp_ordered("<", call(b, "llvm.fabs", x), floats(600.0))
+    in_range = b.fcmp_ordered("<", call(b, "llvm.fabs.{}", x), floats(600.0))
     sure = b.and_(b.fcmp_ordered("==", low, high), in_range)
     return times_plus(scale, rest, scale), bits(b, b.not_(sure))
 

@@ -8,6 +8,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.untyped_passes import IRProcessing
 
+from synnet.engine.compiled.padding import PadLoops
 from synnet.engine.compiled.powers import ExactPowers
 
 OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}  # no reference counts, so no allocation
@@ -24,6 +25,7 @@ class _Compiler(CompilerBase):
         self.state.library = _Unfinished(self.state.targetctx.codegen(), "inlined")
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(ExactPowers, IRProcessing)
+        pipeline.add_pass_after(PadLoops, ExactPowers)
         pipeline.finalize()
         return [pipeline]
 

@@ -1,19 +1,26 @@
 """How neurons act in compiled code: a group at a time, or on several rows at a time."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import NumbaError
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from synnet.engine.compiled.cursor import EVERY_LANE, Cursor
+from synnet.engine.compiled.cursor import ONE, ZERO, Cursor
 from synnet.engine.compiled.handles import Attribute, Method, register_handles
 from synnet.engine.compiled.inlining import inline
-from synnet.engine.compiled.layout import BLOCK, WIDTHS
+from synnet.engine.compiled.layout import BLOCK, Kind
+from synnet.engine.compiled.mixed import MixedNeurons
 from synnet.engine.compiled.parts import Neurons, PlanHandle
+from synnet.engine.compiled.rolls import roll_quads
 from synnet.engine.compiled.rule import Rule
-from synnet.engine.compiled.vectors import AVX2, INT, bits
+from synnet.engine.compiled.vectors import INT
 
 
 @inline
@@ -50,6 +57,12 @@ def _train_groups(plan: Any, target: Any) -> None:
 
 class GroupedPlan(PlanHandle):
     def attribute(self, name: str) -> Attribute | None:
+        if name == "roll_dropout":
+            with suppress(NumbaError):  # unless the rule branches on a roll
+                (in_lanes := Method(self, name, roll_quads)).resolve(
+                    cpu_target.typing_context, (), {}
+                )
+                return self.to(in_lanes)
         function = {"fire": _fire_groups, "learn": _train_groups}.get(name)
         return self.to(Method(self, name, function)) if function else super().attribute(name)
 
@@ -68,50 +81,36 @@ def _is_output(typing: Any, neuron: Any) -> Any:
 @intrinsic
 def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> Any:
     """Call `action` for the group that `first` leads: on vectors if the rule allows it."""
-    calls = {1: action.get_call_type(typing, (first, settings), {})}
-    with suppress(NumbaError):
-        for width in WIDTHS:
-            calls[width] = action.get_call_type(
-                typing, (Neurons(first.rule, width, "own"), settings), {}
-            )
+    calls = {Kind.ALONE: action.get_call_type(typing, (first, settings), {})}
+    with suppress(NumbaError):  # a rule that fails on one of these would fail on the rest
+        for kind in Kind.ALIKE_4, Kind.ALIKE_8, Kind.ALIKE_16, Kind.MIXED:
+            lanes = (MixedNeurons if kind is Kind.MIXED else Neurons)(first.rule, kind.width, "own")
+            calls[kind] = action.get_call_type(typing, (lanes, settings), {})
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         cursor = Cursor.of(context, builder, args[1])
         size = cursor.record("size")
 
-        def call(width: int, **changes: Any) -> None:
-            context.get_function(action, calls[width])(builder, [cursor.value(**changes), args[2]])
+        def call(kind: Kind, group: Cursor) -> None:
+            context.get_function(action, calls[kind])(builder, [group.value(), args[2]])
 
         in_turn, done = builder.append_basic_block("in_turn"), builder.append_basic_block("done")
-        switch = builder.switch(cursor.record("width"), in_turn)
-        for width in list(calls)[1:]:
-            switch.add_case(INT(width), block := builder.append_basic_block("lanes"))
+        switch = builder.switch(cursor.record("kind"), in_turn)
+        for kind in calls:  # each gets its own copy of the code, which LLVM fits to the constants
+            switch.add_case(INT(kind.number), block := builder.append_basic_block(kind.name))
             builder.position_at_end(block)
-            # A branch on `dropped` cannot differ by lane, so the two sorts of lane go in turn.
-            present = builder.sub(builder.shl(INT(1), size), INT(1))
-            dropped = _dropped_lanes(cursor, first.rule, width)
-            mask = builder.xor(present, dropped)
-            if AVX2 and width == BLOCK:  # a full block gets a copy of the code with no blends
-                with builder.if_then(builder.icmp_unsigned("==", mask, EVERY_LANE)):
-                    call(width, mask=EVERY_LANE)
-                    builder.branch(done)
-            call(width, mask=mask)
-            with builder.if_then(cgutils.is_not_null(builder, dropped)):
-                call(width, mask=dropped, dropped=INT(1))
+            group = replace(cursor, width=INT(kind.width), may_be_frozen=ZERO, lanes=size)
+            group = replace(group, floats=_afresh(builder, cursor.floats))
+            if kind is Kind.ALONE:
+                call(kind, group)
+            else:
+                _in_lanes(group, first.rule, kind.width, partial(call, kind))
             builder.branch(done)
-        # A lone neuron with nothing frozen gets a copy of the code, which LLVM makes tighter.
-        switch.add_case(INT(1), block := builder.append_basic_block("alone"))
-        builder.position_at_end(block)
-        with builder.if_then(cgutils.is_null(builder, cursor.record("any_frozen"))):
-            call(1)
-            builder.branch(done)
-        builder.branch(in_turn)
         builder.position_at_end(in_turn)
         with cgutils.for_range(builder, size) as loop:
-            lane = builder.select(
-                args[3], cursor.plus(size, cursor.plus(loop.index, 1), -1), loop.index
-            )
-            call(1, slot=cursor.plus(cursor.slot, lane))
+            from_end = cursor.plus(size, cursor.plus(loop.index, 1), -1)
+            lane = builder.select(args[3], from_end, loop.index)
+            call(Kind.ALONE, replace(cursor, slot=cursor.plus(cursor.slot, lane)))
         builder.branch(done)
         builder.position_at_end(done)
         return context.get_dummy_value()
@@ -119,9 +118,27 @@ def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> 
     return types.none(action, first, settings, types.boolean), emit
 
 
-def _dropped_lanes(cursor: Cursor, rule: Rule, width: int) -> Any:
-    flags = cursor.load("dropped", cursor.cell(rule.fields.index("dropped")), width)
-    return bits(cursor.builder, cursor.builder.fcmp_ordered("!=", flags, flags.type(None)))
+def _in_lanes(group: Cursor, rule: Rule, width: int, call: Callable[[Cursor], None]) -> None:
+    """A branch on `dropped` cannot differ by lane, so the two sorts of lane go in turn."""
+    builder = group.builder
+    awake = replace(group, guard=INT(rule.fields.index("dropped")))
+    dropped = replace(awake, sense=ONE)
+    at_once, in_two, done = (builder.append_basic_block() for _ in range(3))
+    # With dropout, a look at the dice would cost more in branches guessed wrong than it saves.
+    with builder.if_then(cgutils.is_null(builder, group.record("droppable"))):
+        builder.cbranch(cgutils.is_null(builder, dropped.acting(width)), at_once, in_two)
+    builder.branch(in_two)
+    for block, turns in (at_once, [group]), (in_two, [dropped, awake]):
+        builder.position_at_end(block)
+        for lanes in turns:
+            call(lanes)
+        builder.branch(done)
+    builder.position_at_end(done)
+
+
+def _afresh(builder: Any, pointer: Any) -> Any:
+    """Return a copy that LLVM takes for a new value, so that the loops ahead get it a register."""
+    return builder.asm(ir.FunctionType(pointer.type, [pointer.type]), "", "=r,0", [pointer], True)
 
 
 @inline
@@ -152,6 +169,6 @@ def _in_lane(typing: Any, plan: Any, lane: Any) -> Any:
 @intrinsic
 def _in_all_lanes(typing: Any, neuron: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return Cursor.of(context, builder, args[0]).value(mask=EVERY_LANE)
+        return Cursor.of(context, builder, args[0]).value(lanes=INT(BLOCK), width=ONE)
 
     return Neurons(neuron.rule, BLOCK, "rows")(neuron), emit

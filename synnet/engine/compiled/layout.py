@@ -1,25 +1,48 @@
-"""Where everything lives in the two packed arrays. pack.py writes them; the handles read them.
+"""Where everything lives in the two packed arrays. pack.py makes them; the handles read them.
 
     floats   FLOAT_HEADER | blocks of neurons' fields | weights | prev_weights | frozen flags
     ints     INT_HEADER   | blocks of neurons' RECORD | the lists that those two point to
 
 A block has a row of BLOCK entries for each field. A neuron's slot is the index of its entry in the
-first row, and is the same in both arrays. Neurons that are wired alike form a group: they sit side
-by side, with their weights interleaved, so that one vector instruction serves them all.
+first row, and is the same in both arrays. The neurons of a group sit side by side, with their
+weights interleaved, so that one vector instruction serves them all.
 """
 
-WIDTHS = (4, 8, 16)  # of the groups' vectors; a neuron with no like neighbour has width 1
-BLOCK = WIDTHS[-1]
+from enum import Enum
+
+BLOCK = 16
+QUAD = 4  # floats in the shortest vector
 LINE = 8  # floats in a cache line
 FIRST_SLOT = 16  # after the longer header
 
-FLOAT_HEADER = ("next_double", "rng_state", "rate", "momentum", "weight_decay")
-LISTS = ("inputs", "outputs", "active", "droppable", "groups", "groups_backward")
+
+class Kind(Enum):
+    """The kinds of group, each with its number in a record and the width of its vectors."""
+
+    FROZEN = 0, 1  # a lone neuron with a frozen synapse
+    ALONE = 1, 1
+    MIXED = 2, QUAD  # neurons that are wired in different ways, but do not feed each other
+    ALIKE_4 = 3, QUAD  # neurons with the same sources and dests
+    ALIKE_8 = 4, 2 * QUAD
+    ALIKE_16 = 5, BLOCK
+
+    def __init__(self, number: int, width: int) -> None:
+        self.number, self.width = number, width
+
+
+GENERATOR = ("state_high", "state_low", "increment_high", "increment_low")  # as bits, not floats
+SETTINGS = ("rate", "momentum", "weight_decay")
+FLOAT_HEADER = (*GENERATOR, *SETTINGS)
+LISTS = ("inputs", "outputs", "active", "droppable", "groups", "groups_backward", "droppable_quads")
 INT_HEADER = ("synapses", "loss", *(f"{name}_{part}" for name in LISTS for part in ("at", "count")))
 RECORD = (
-    "width", "size", "lane", "is_output", "gate", "any_frozen",
+    "kind", "width", "size", "is_output", "gate", "droppable",
     "weights",  # the place of the first incoming weight; the next is `width` further on
     "in_at", "in_count",  # a list of the sources' slots
     "out_at", "out_count",  # a list of triples: dest's slot, lane 0's place, the step to lane 1's
+    "padded_in_at", "padded_in_count", "padded_out_at", "padded_out_count",
 )  # fmt: skip
+# A mixed group has its lanes' lists in two padded tables too. Row n has a bit for each lane with an
+# nth synapse, then each lane's far slot and, going out, each lane's place.
+PADDED_COLUMNS = {"in": 1, "out": 2}
 WEIGHT_ROWS = ("weight", "prev_weight", "frozen")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from synnet.engine.compiled.layout import FIRST_SLOT
+from synnet.engine.compiled.generator import lent
 from synnet.engine.compiled.pack import Packed
 from synnet.engine.compiled.rule import Rule
 from synnet.engine.loop import Course
@@ -21,6 +21,8 @@ class CompiledMachine(Machine):
     def __init__(self, plan: Plan, training: bool = True, wait: bool = True) -> None:
         if not find_spec("numba"):
             raise NotCompilableError("the compiled engine needs Numba, which is not installed")
+        if training and type(plan.rng.bit_generator) is not np.random.PCG64:
+            raise NotCompilableError("the compiled engine draws only from NumPy's PCG64 generator")
         from synnet.engine.compiled.kernels import compile_loops
 
         super().__init__(plan)
@@ -40,18 +42,19 @@ class CompiledMachine(Machine):
         return restore
 
     def is_finite(self) -> bool:
-        return bool(np.isfinite(self.packed.floats[FIRST_SLOT:]).all())
+        return self.packed.is_finite()
 
     def write_back(self) -> None:
         self.packed.unpack()
 
     def _train_rows(self, course: Course, start: int, stop: int, bar: float, means: Floats) -> int:
         arrays = self.packed.floats, self.packed.ints
-        return int(self.loops["train_rows"](*arrays, *course, start, stop, bar, means))
+        with lent(self.plan.rng, self.packed.floats):
+            return int(self.loops["train_rows"](*arrays, *course, start, stop, bar, means))
 
     def _predict_rows(self, X: Floats, Y: Floats, outputs: Floats, losses: Floats) -> None:
         floats = self.packed.floats
-        before = floats[: self.packed.first_weight].copy()
+        before = floats[: self.packed.places.first_weight].copy()
         try:
             self.predict_loop(floats, self.packed.ints, X, Y, outputs, losses)
         finally:

@@ -1,26 +1,30 @@
 """The handles that stand in for a plan, its neurons and synapses, its gates and its settings."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import NumbaError, TypingError
 
 from synnet.engine.compiled.cursor import Cursor
 from synnet.engine.compiled.freeze import Namespace
+from synnet.engine.compiled.generator import draw
 from synnet.engine.compiled.handles import Attribute, Call, Handle, Items
-from synnet.engine.compiled.layout import BLOCK, LISTS, WEIGHT_ROWS
+from synnet.engine.compiled.layout import BLOCK, LISTS, SETTINGS, WEIGHT_ROWS
+from synnet.engine.compiled.padding import PADDED
 from synnet.engine.compiled.rule import FIXED
 from synnet.engine.compiled.vectors import DOUBLE, INT, Vector, by_lane, floats, join
 
 
-def _stored(name: str, index: Callable[[Cursor], Any], width: int, writable: bool) -> Attribute:
+def _stored(name: str, index: Callable[[Cursor], Any], writable: bool, width: int) -> Attribute:
     def put(cursor: Cursor, value: Any) -> None:
         cursor.store(name, index(cursor), width, value)
 
-    return Attribute(floats(width), lambda c: c.load(name, index(c), width), put if writable else None)
+    return Attribute(
+        floats(width), lambda c: c.load(name, index(c), width), put if writable else None
+    )
 
 
 def _flag(name: str, index: Callable[[Cursor], Any], writable: bool) -> Attribute:
@@ -43,7 +47,7 @@ class Neurons(Handle):
     """
 
     def attribute(self, name: str) -> Attribute | None:
-        rule, width = self.rule, self.width
+        rule, width, name = self.rule, self.width, name.removeprefix(PADDED)
         if name in rule.fields:
             return self._field(name)
         if name == "gate":
@@ -59,17 +63,22 @@ class Neurons(Handle):
             )
         return self.member(rule.neuron, name)
 
-    def _field(self, name: str) -> Attribute | None:
-        def index(cursor: Cursor) -> Any:
-            return cursor.cell(self.rule.fields.index(name))
-
+    def _cell(self, name: str) -> tuple[str, Callable[[Cursor], Any], bool]:
         writable = self.detail != "shared" and name not in FIXED
+        return name, lambda c: c.cell(self.rule.fields.index(name)), writable
+
+    def numbers(self, name: str) -> Attribute:
+        return _stored(*self._cell(name), self.width)
+
+    def _field(self, name: str) -> Attribute | None:
         if name not in self.rule.flags:
-            return _stored(name, index, self.width, writable)
-        if self.width == 1 or name == "threshold_frozen":  # which a whole group shares
-            return _flag(name, index, writable)
-        if name == "dropped":
-            return Attribute(types.boolean, lambda c: c.builder.trunc(c.dropped, ir.IntType(1)))
+            return self.numbers(name)
+        if self.width == 1:
+            return _flag(*self._cell(name))
+        if self.detail == "rows" or name == "threshold_frozen":  # the same in every lane
+            return _flag(*self._cell(name))._replace(set=None)
+        if name == "dropped":  # lanes.py makes this the guard, or has seen that it is 0
+            return Attribute(types.boolean, lambda c: cgutils.is_not_null(c.builder, c.sense))
         return None
 
 
@@ -82,13 +91,13 @@ class SynapseList(Items):
 
     def nth(self, c: Cursor, n: Any) -> Any:
         if self.detail == "in":
-            width = self.width if self.width > 1 else c.record("width")
-            return c.value(
-                at=c.plus(c.record("weights"), n, width), other=c.int_at(c.plus(c.at, n))
-            )
+            at = c.plus(c.record("weights"), n, c.width)
+            return c.value(at=at, other=c.int_at(c.plus(c.at, n)))
         dest, first, step = (c.int_at(c.plus(c.plus(c.at, n, 3), i)) for i in range(3))
-        at = first if self.width > 1 else c.plus(first, c.record("lane"), step)
-        return c.value(at=at, other=dest, step=step)
+        lane = c.builder.and_(c.slot, c.plus(-1, c.width))
+        return c.value(
+            at=first if self.width > 1 else c.plus(first, lane, step), other=dest, step=step
+        )
 
 
 class Synapses(Handle):
@@ -108,17 +117,20 @@ class Synapses(Handle):
             return c.plus(c.at, WEIGHT_ROWS.index(name), c.header("synapses"))
 
         def collect(c: Cursor) -> Any:
-            return join(c.builder, [c.load(name, c.plus(index(c), i, c.step)) for i in range(width)])
+            return join(
+                c.builder, [c.load(name, c.plus(index(c), i, c.step)) for i in range(width)]
+            )
 
         if name != "frozen":
             together = incoming or width == 1
-            return _stored(name, index, width, True) if together else Attribute(Vector(width), collect)
+            return (
+                _stored(name, index, True, width) if together else Attribute(Vector(width), collect)
+            )
         if width == 1:
             flag = _flag(name, index, writable=False)
 
-            def get(c: Cursor) -> Any:  # lanes.py branches on `some`, so LLVM can settle it
-                some = cgutils.is_not_null(c.builder, c.record("any_frozen"))
-                return c.builder.and_(some, flag.get(c))
+            def get(c: Cursor) -> Any:
+                return c.builder.and_(cgutils.is_not_null(c.builder, c.may_be_frozen), flag.get(c))
 
             return flag._replace(get=get) if incoming else flag
         return Attribute(types.boolean, lambda c: cgutils.false_bit) if incoming else None
@@ -188,8 +200,12 @@ class Switch(Call):
             try:
                 method.resolve(cursor.context.typing_context, signature.args, {})
             except NumbaError:
+                if self.width == 1:  # a loss or a neighbour's gate cannot tell which lanes act
+                    raise
                 single = partial(_apply, cursor, method, types.float64)
-                builder.store(by_lane(builder, cursor.mask, single, args, args[0]), result)
+                builder.store(
+                    by_lane(builder, cursor.acting(kind.width), single, args, args[0]), result
+                )
             else:
                 builder.store(_apply(cursor, method, kind, args), result)
             builder.branch(done)
@@ -207,7 +223,7 @@ class SettingsHandle(Handle):
     def attribute(self, name: str) -> Attribute | None:
         if name == "loss":
             return self.to(OneOf(self.rule, 1, "losses"), at=lambda c: c.header("loss"))
-        if name in ("rate", "momentum", "weight_decay"):
+        if name in SETTINGS:
             return Attribute(types.float64, lambda c: c.header(name))
         return None
 
@@ -218,18 +234,13 @@ class Generator(Handle):
 
 
 class Random(Call):
-    """Calls the network's own NumPy generator, through its C interface."""
+    """Draws from the network's own generator."""
 
     def resolve(self, typing: Any, args: Any, kws: Any) -> Any:
         return types.float64()
 
     def emit(self, cursor: Cursor, signature: Any, args: Any) -> Any:
-        builder = cursor.builder
-        function, state = (
-            builder.bitcast(cursor.header(n), INT) for n in ("next_double", "rng_state")
-        )
-        kind = ir.FunctionType(DOUBLE, [INT]).as_pointer()
-        return builder.call(builder.inttoptr(function, kind), [state])
+        return draw(cursor)
 
 
 class NeuronList(Items):
@@ -240,7 +251,8 @@ class NeuronList(Items):
         return Neurons(self.rule, 1, "own")
 
     def nth(self, c: Cursor, n: Any) -> Any:
-        return c.value(slot=c.int_at(c.plus(c.at, n)))
+        c = replace(c, slot=c.int_at(c.plus(c.at, n)))
+        return c.value(width=c.record("width"))
 
 
 class PlanHandle(Handle):

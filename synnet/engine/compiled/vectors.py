@@ -1,7 +1,7 @@
 """A Numba type for several floats that add, subtract, multiply and divide side by side.
 
-Each lane rounds exactly as a single float would. There is no comparison, so code that branches
-on a value does not compile for vectors, and runs a lane at a time instead.
+Each lane rounds exactly as a single float would. A comparison has no truth value, so code that
+branches on one does not compile for vectors, and runs a lane at a time instead.
 """
 
 import operator
@@ -13,6 +13,8 @@ from numba.core import cgutils, types
 from numba.core.codegen import get_host_cpu_features
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
+
+from synnet.engine.compiled.layout import QUAD
 
 DOUBLE, INT, INDEX = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 AVX2 = {"+avx2", "-avx512f"} <= {*get_host_cpu_features().split(",")}  # and nothing wider
@@ -30,6 +32,15 @@ class Vector(types.Type):
         return self if self.can_convert_from(context, other) else None
 
 
+class Flags(types.Type):
+    """What `<` gives for vectors: 1.0 or 0.0 in each lane. It can be stored, but not tested."""
+
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"Flags{width}")
+
+
+@register_model(Flags)
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Vector) -> None:
@@ -54,11 +65,11 @@ def bits(builder: Any, flags: Any) -> Any:
 
 
 def call(builder: Any, name: str, *args: Any) -> Any:
-    """Call a function of the C library, or one of LLVM's own for vectors of floats."""
+    """Call a function of the C library or of LLVM. In its name, {} is the type of the vectors."""
     returns = args[0].type
-    suffix = f".v{returns.count}f64" if name.startswith("llvm.") else ""
+    name = name.format(f"v{getattr(returns, 'count', 1)}f64")
     kind = ir.FunctionType(returns, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name + suffix), args)
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
 def join(builder: Any, lanes: list[Any]) -> Any:
@@ -67,6 +78,28 @@ def join(builder: Any, lanes: list[Any]) -> Any:
     for i, lane in enumerate(lanes):
         vector = builder.insert_element(vector, lane, INDEX(i))
     return vector
+
+
+def blend(builder: Any, signs: Any, yes: Any, no: Any) -> Any:
+    """Return `yes` in the lanes where the integers `signs` are negative, and else `no`."""
+    if not AVX2:
+        return builder.select(builder.icmp_signed("<", signs, signs.type(None)), yes, no)
+    # Of a `select`, LLVM would make a masked store, with which AMD's processors train half as fast.
+    sides = no, yes, builder.bitcast(signs, yes.type)
+    parts = [
+        call(builder, "llvm.x86.avx.blendv.pd.256", *(_cut(builder, s, s, i, QUAD) for s in sides))
+        for i in range(0, yes.type.count, QUAD)
+    ]
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+        parts = [_cut(builder, a, b, 0, 2 * a.type.count) for a, b in pairs]
+    return parts[0]
+
+
+def _cut(builder: Any, first: Any, second: Any, start: int, count: int) -> Any:
+    """Return `count` lanes of two vectors laid end to end."""
+    lanes = ir.VectorType(INDEX, count)([*range(start, start + count)])
+    return builder.shuffle_vector(first, second, lanes)
 
 
 def by_lane(
@@ -95,11 +128,16 @@ def _broadcast(context: Any, builder: Any, source: Any, vector: Vector, value: A
     return spread(builder, context.cast(builder, value, source, types.float64), vector.width)
 
 
-def _define(function: Any, arity: int, instructions: Callable[..., Any]) -> None:
+lower_cast(Flags, Vector)(lambda context, builder, source, vector, value: value)
+
+
+def _define(
+    function: Any, arity: int, instructions: Callable[..., Any], gives: Any = Vector
+) -> None:
     def result(context: Any, *operands: Any) -> Any:
         vector = next((each for each in operands if isinstance(each, Vector)), None)
         if vector and all(each == vector or vector.unify(context, each) for each in operands):
-            return vector(*[vector] * arity)
+            return gives(vector.width)(*[vector] * arity)
         return None
 
     @type_callable(function)
@@ -117,5 +155,11 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
     for _operator in _name, f"i{_name}":
         _define(getattr(operator, _operator), 2, getattr(ir.IRBuilder, _instruction))
 _define(operator.neg, 1, ir.IRBuilder.fneg)
+_define(
+    operator.lt,
+    2,
+    lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a.type(1.0), a.type(0.0)),
+    Flags,
+)
 _define(min, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
 _define(max, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))

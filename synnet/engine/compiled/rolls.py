@@ -1,0 +1,57 @@
+"""Roll dropout for four neighbouring slots at a time, whichever groups they are in."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from synnet.engine.compiled.cursor import ONE, Cursor
+from synnet.engine.compiled.generator import draw
+from synnet.engine.compiled.handles import Attribute
+from synnet.engine.compiled.inlining import inline
+from synnet.engine.compiled.layout import QUAD
+from synnet.engine.compiled.parts import Neurons
+from synnet.engine.compiled.vectors import DOUBLE, INT, Flags, Vector, by_lane, join
+
+
+@inline
+def roll_quads(plan: Any) -> None:
+    for first in plan.droppable_quads:
+        neurons = _droppable_lanes(first)
+        neurons.roll_dropout(_rolls(neurons))
+
+
+class Quad(Neurons):
+    """Neurons with nothing in common, so they have no gate or synapses, and a flag in each lane."""
+
+    def attribute(self, name: str) -> Attribute | None:
+        if name in self.rule.flags:
+            return self.numbers(name)._replace(type=Flags(self.width))
+        return None if name == "gate" else super().attribute(name)
+
+
+@intrinsic
+def _droppable_lanes(typing: Any, first: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        guard = INT(first.rule.fields.index("dropout"))
+        return Cursor.of(context, builder, args[0]).value(lanes=INT(QUAD), guard=guard, sense=ONE)
+
+    return Quad(first.rule, QUAD)(first), emit
+
+
+@intrinsic
+def _rolls(typing: Any, neurons: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cursor = Cursor.of(context, builder, args[0])
+        acting = cursor.acting(QUAD)
+        rolls = cgutils.alloca_once_value(builder, ir.VectorType(DOUBLE, QUAD)(None))
+        with builder.if_else(builder.icmp_unsigned("==", acting, INT(2**QUAD - 1))) as (full, part):
+            with full:  # in a straight line, so that the generator's state stays in registers
+                builder.store(join(builder, [draw(cursor) for _ in range(QUAD)]), rolls)
+            with part:
+                drawn = by_lane(builder, acting, lambda _: draw(cursor), [], builder.load(rolls))
+                builder.store(drawn, rolls)
+        return builder.load(rolls)
+
+    return Vector(QUAD)(neurons), emit

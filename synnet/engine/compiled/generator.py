@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 
 from synnet.engine.compiled.cursor import Cursor
 from synnet.engine.compiled.layout import FLOAT_HEADER, GENERATOR
@@ -32,20 +33,30 @@ def lent(rng: np.random.Generator, floats: Floats) -> Iterator[None]:
         rng.bit_generator.state = state
 
 
-def draw(cursor: Cursor) -> Any:
-    """Return what `rng.random()` would."""
-    b = cursor.builder
-    places = {name: INT(FLOAT_HEADER.index(name)) for name in GENERATOR}
+def draw(cursor: Cursor, lanes: Any, width: int) -> Any:
+    """Return a vector with the next `rng.random()` in each lane that `lanes` has a bit for."""
+    b, places = cursor.builder, {name: INT(FLOAT_HEADER.index(name)) for name in GENERATOR}
     high, low, *step = (b.bitcast(cursor.load(*place), INT) for place in places.items())
     increment = b.or_(b.shl(b.zext(step[0], WIDE), WIDE(64)), b.zext(step[1], WIDE))
+    kind = ir.VectorType(DOUBLE, width)
+    *state, numbers = (cgutils.alloca_once_value(b, value) for value in (high, low, kind(None)))
+    for lane in range(width):
+        with b.if_then(cgutils.is_not_null(b, b.and_(lanes, INT(1 << lane))), likely=True):
+            number = b.sitofp(_next_53_bits(b, state, increment), DOUBLE)
+            b.store(b.insert_element(b.load(numbers), number, INT(lane)), numbers)
+    for name, word in zip(GENERATOR, state, strict=False):
+        cursor.store(name, places[name], 1, b.bitcast(b.load(word), DOUBLE))
+    return b.fmul(b.load(numbers), kind(2.0**-53))
 
+
+def _next_53_bits(b: Any, state: list[Any], increment: Any) -> Any:
     # state * MULTIPLIER + increment, with the high word's share last: the next draw waits less.
+    high, low = map(b.load, state)
     most = b.add(b.mul(b.zext(low, WIDE), WIDE(MULTIPLIER)), increment)
     high = b.add(b.trunc(b.lshr(most, WIDE(64)), INT), b.mul(high, INT(MULTIPLIER % WORD)))
     low = b.trunc(most, INT)
-    for name, word in ("state_high", high), ("state_low", low):
-        cursor.store(name, places[name], 1, b.bitcast(word, DOUBLE))
-
+    b.store(high, state[0])
+    b.store(low, state[1])
     folded, turn = b.xor(high, low), b.lshr(high, INT(58))
     rotated = b.or_(b.lshr(folded, turn), b.shl(folded, b.and_(b.neg(turn), INT(63))))
-    return b.fmul(b.sitofp(b.lshr(rotated, INT(11)), DOUBLE), DOUBLE(2.0**-53))
+    return b.lshr(rotated, INT(11))

@@ -8,7 +8,7 @@ from typing import Any
 from numba.core import cgutils, types
 from numba.core.errors import NumbaError, TypingError
 
-from synnet.engine.compiled.cursor import Cursor
+from synnet.engine.compiled.cursor import ONE, ZERO, Cursor
 from synnet.engine.compiled.freeze import Namespace
 from synnet.engine.compiled.generator import draw
 from synnet.engine.compiled.handles import Attribute, Call, Handle, Items
@@ -240,7 +240,7 @@ class Random(Call):
         return types.float64()
 
     def emit(self, cursor: Cursor, signature: Any, args: Any) -> Any:
-        return draw(cursor)
+        return cursor.builder.extract_element(draw(cursor, ONE, 1), ZERO)
 
 
 class NeuronList(Items):

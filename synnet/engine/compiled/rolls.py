@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from synnet.engine.compiled.cursor import ONE, Cursor
@@ -12,7 +10,7 @@ from synnet.engine.compiled.handles import Attribute
 from synnet.engine.compiled.inlining import inline
 from synnet.engine.compiled.layout import QUAD
 from synnet.engine.compiled.parts import Neurons
-from synnet.engine.compiled.vectors import DOUBLE, INT, Flags, Vector, by_lane, join
+from synnet.engine.compiled.vectors import INT, Flags, Vector
 
 
 @inline
@@ -44,14 +42,6 @@ def _droppable_lanes(typing: Any, first: Any) -> Any:
 def _rolls(typing: Any, neurons: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         cursor = Cursor.of(context, builder, args[0])
-        acting = cursor.acting(QUAD)
-        rolls = cgutils.alloca_once_value(builder, ir.VectorType(DOUBLE, QUAD)(None))
-        with builder.if_else(builder.icmp_unsigned("==", acting, INT(2**QUAD - 1))) as (full, part):
-            with full:  # in a straight line, so that the generator's state stays in registers
-                builder.store(join(builder, [draw(cursor) for _ in range(QUAD)]), rolls)
-            with part:
-                drawn = by_lane(builder, acting, lambda _: draw(cursor), [], builder.load(rolls))
-                builder.store(drawn, rolls)
-        return builder.load(rolls)
+        return draw(cursor, cursor.acting(QUAD), QUAD)
 
     return Vector(QUAD)(neurons), emit

@@ -39,6 +39,8 @@ def choose_machine(
             return Machine(plan)
     elif engine == "objects":
         return Machine(plan)
+    elif not find_spec("numba"):
+        raise NotCompilableError("the compiled engine needs Numba, which is not installed")
     from synnet.engine.compiled.machine import CompiledMachine
     from synnet.engine.compiled.rule import NotCachedError
 

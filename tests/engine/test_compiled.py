@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from synnet import Network, SynnetError
 from synnet.engine import choose
-from synnet.engine.compiled import machine
 from tests.helpers import GATES, XOR_X, XOR_Y, bits, dags, random_data
 
 
@@ -112,8 +111,8 @@ def test_changing_engine_during_a_run_changes_no_bit():
 
 
 def test_without_numba_the_objects_do_the_work(monkeypatch):
-    for module in choose, machine:
-        monkeypatch.setattr(module, "find_spec", lambda name: None)
+    monkeypatch.setattr(choose, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "synnet.engine.compiled.machine", None)  # it imports Numba
     monkeypatch.setattr(choose, "sample_seconds", lambda plan: 100)
     net = Network([2, 1])
     assert net.fit(XOR_X, XOR_Y, 5).engine == "objects"

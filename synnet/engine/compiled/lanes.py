@@ -58,10 +58,9 @@ def _train_groups(plan: Any, target: Any) -> None:
 class GroupedPlan(PlanHandle):
     def attribute(self, name: str) -> Attribute | None:
         if name == "roll_dropout":
-            with suppress(NumbaError):  # unless the rule branches on a roll
-                (in_lanes := Method(self, name, roll_quads)).resolve(
-                    cpu_target.typing_context, (), {}
-                )
+            in_lanes = Method(self, "roll_quads", roll_quads)
+            with suppress(NumbaError):  # such as from a rule that branches on its roll
+                in_lanes.resolve(cpu_target.typing_context, (), {})
                 return self.to(in_lanes)
         function = {"fire": _fire_groups, "learn": _train_groups}.get(name)
         return self.to(Method(self, name, function)) if function else super().attribute(name)

@@ -1,12 +1,12 @@
 """The machine that runs the loops compiled, on a packed copy of the network."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from synnet.engine.compiled.generator import lent
+from synnet.engine.compiled.kernels import compile_loops
 from synnet.engine.compiled.pack import Packed
 from synnet.engine.compiled.rule import Rule
 from synnet.engine.loop import Course
@@ -19,12 +19,8 @@ class CompiledMachine(Machine):
     engine = "compiled"
 
     def __init__(self, plan: Plan, training: bool = True, wait: bool = True) -> None:
-        if not find_spec("numba"):
-            raise NotCompilableError("the compiled engine needs Numba, which is not installed")
         if training and type(plan.rng.bit_generator) is not np.random.PCG64:
             raise NotCompilableError("the compiled engine draws only from NumPy's PCG64 generator")
-        from synnet.engine.compiled.kernels import compile_loops
-
         super().__init__(plan)
         rule = Rule(plan)
         self.loops: dict[str, Any] = compile_loops(rule, wait)

@@ -10,6 +10,7 @@ from typing import Any
 
 from numba.core import analysis, ir, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.ir_utils import build_definitions
 from numba.extending import intrinsic
 
 from synnet.engine.compiled.cursor import Cursor
@@ -27,27 +28,32 @@ class PadLoops(FunctionPass):
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        blocks = state.func_ir.blocks
-        graph, (used, assigned) = (
-            analysis.compute_cfg_from_blocks(blocks),
-            analysis.compute_use_defs(blocks),
-        )
-        live = analysis.compute_live_map(graph, blocks, used, assigned)
+        function, blocks = state.func_ir, state.func_ir.blocks
+        graph = analysis.compute_cfg_from_blocks(blocks)
+        live = analysis.compute_live_map(graph, blocks, *analysis.compute_use_defs(blocks))
         for head, loop in graph.loops().items():
-            body, earlier = loop.body - {head}, graph.dominators()[head] - {head}
-            carried = {name for label in body for name in assigned[label] if name in live[head]}
             synapses = _list_before(blocks[graph.immediate_dominators()[head]])
-            if (
-                synapses
-                and carried <= {name for label in earlier for name in assigned[label]}
-                and all(to in loop.body for label in body for to, _ in graph.successors(label))
+            body = [blocks[label] for label in sorted(loop.body - {head})]
+            earlier = [blocks[label] for label in graph.dominators()[head] - {head}]
+            carried = _assigned(body) & live[head]
+            leaves_early = any(
+                to not in loop.body for block in body for to in block.terminator.get_targets()
+            )
+            if not synapses or leaves_early or carried - _assigned(earlier):
+                continue
+            first, *steps = (step for block in body for step in block.body)
+            if first.target.name not in carried and all(
+                _is_harmless(step, first.target, function) for step in steps
             ):
-                first, *steps = (step for label in sorted(body) for step in blocks[label].body)
-                if all(_is_harmless(step, first.target, state.func_ir) for step in steps):
-                    synapses.attr = PADDED + synapses.attr
-                    for label in body:
-                        blocks[label].body = [*_guard(blocks[label], first.target, carried)]
+                synapses.attr = PADDED + synapses.attr
+                for block in body:
+                    block.body = [*_guard(block, first.target, carried)]
+                function._definitions = build_definitions(blocks)
         return True
+
+
+def _assigned(blocks: list[Any]) -> set[str]:
+    return {step.target.name for block in blocks for step in block.find_insts(ir.Assign)}
 
 
 def _list_before(block: Any) -> Any:
@@ -72,7 +78,7 @@ def _is_harmless(step: Any, synapse: Any, function: Any) -> bool:
 def _guard(block: Any, synapse: Any, carried: set[str]) -> Iterator[Any]:
     """Turn each `total = new` into `total = _keep(synapse, new, total)`."""
     for step in block.body:
-        if isinstance(step, ir.Assign) and step.target.name in carried - {synapse.name}:
+        if isinstance(step, ir.Assign) and step.target.name in carried:
             new, keep = (block.scope.make_temp(step.loc) for _ in range(2))
             yield ir.Assign(step.value, new, step.loc)
             yield ir.Assign(ir.Global("_keep", _keep, step.loc), keep, step.loc)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, config, types
 from numba.core.codegen import get_host_cpu_features
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
@@ -17,7 +17,8 @@ from numba.extending import lower_builtin, lower_cast, models, register_model, t
 from synnet.engine.compiled.layout import QUAD
 
 DOUBLE, INT, INDEX = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
-AVX2 = {"+avx2", "-avx512f"} <= {*get_host_cpu_features().split(",")}  # and nothing wider
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+AVX2 = {"+avx2", "-avx512f"} <= {*_FEATURES.split(",")}  # and nothing wider
 
 
 class Vector(types.Type):

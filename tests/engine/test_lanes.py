@@ -1,0 +1,179 @@
+"""Neurons that are wired in different ways share vectors, and no rule can tell."""
+
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numba.core.compiler import run_frontend
+
+from synnet import Gate, Network, Neuron, SynnetError
+from synnet.editing import unmarked
+from synnet.engine.compiled.layout import Kind
+from synnet.engine.compiled.padding import PADDED, PadLoops
+from synnet.engine.compiled.places import Places
+from synnet.engine.compiled.rule import Rule
+from synnet.losses import Squared
+from tests.benchmarks.graphs import prune, scatter
+from tests.helpers import GATES, bits, random_data
+
+
+def pruned(**options):
+    net = Network([7, 11, 9, 4], **{"rate": 0.05, "dropout": 0.3, "seed": 0, **options})
+    prune(net, 0.3)
+    return net
+
+
+def kinds(net):
+    plan = net.plan()
+    return [group.kind for group in Places(plan, Rule(plan), abreast=False).groups]
+
+
+def assert_engines_agree(net):
+    X, Y = random_data(net, 19)
+    twin = net.copy()
+    assert net.fit(X, Y, 3, engine="compiled") == twin.fit(X, Y, 3, engine="objects")
+    assert bits(net) == bits(twin)
+    compiled, plain = net.predict(X, engine="compiled"), twin.predict(X, engine="objects")
+    assert compiled.tobytes() == plain.tobytes()
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.integers(3, 14), min_size=3, max_size=5),
+    st.sampled_from(GATES),
+    st.sampled_from([None, 0.2, 0.5, 0.8]),
+    st.lists(st.sampled_from([0, 0.3, 0.9]), min_size=1, max_size=3),
+    st.sampled_from([0, 0.01]),
+)
+def test_irregular_graphs_agree_to_the_bit(sizes, gate, cut, dropouts, decay):
+    net = Network(sizes, gate=gate, output_gate="sigmoid", rate=0.01, weight_decay=decay, seed=0)
+    prune(net, cut) if cut else scatter(net)
+    for i, neuron in enumerate(net.plan().hidden):
+        neuron.dropout = dropouts[i % len(dropouts)]
+    assert_engines_agree(net)
+
+
+def test_a_pruned_layer_shares_vectors_but_a_chain_cannot():
+    assert kinds(pruned()).count(Kind.MIXED) >= 5
+    assert kinds(Network([1] * 6)) == [Kind.ALONE] * 5
+
+
+def test_one_big_neuron_is_not_given_lanes_of_padding():
+    net = Network([200, 4, 1])
+    for i in range(3, 200):
+        for small in "h1_1", "h1_2", "h1_3":
+            net.disconnect(f"i{i}", small)
+    net.disconnect("i0", "h1_1")
+    net.disconnect("i1", "h1_2")
+    assert kinds(net)[:2] == [Kind.ALONE, Kind.MIXED]
+
+
+class Sinc(Gate):
+    def calculate(self, a):
+        return math.sin(a) / a  # an error in an empty or a dropped lane
+
+    def derivative(self, a, y):
+        return (math.cos(a) - y) / a
+
+
+class Averaging(Neuron):
+    """A spare synapse would count in its sums, and end up with a weight that is not a number."""
+
+    best = math.inf  # which is no sign of divergence
+
+    def slope(self):
+        count, largest = 1.0, -1.0
+        for synapse in self.synapses_in:
+            count += 1
+            largest = max(largest, -synapse.weight * synapse.weight - 0.1)
+        for synapse in self.synapses_out:
+            count += 0.5 + 0 * synapse.dest.output
+        return super().slope() * -largest / count
+
+    def update_weights(self, settings):
+        super().update_weights(settings)
+        for synapse in self.synapses_in:
+            synapse.weight = synapse.weight * (synapse.weight / synapse.weight)
+
+
+def test_a_rule_sees_no_spare_synapse_and_no_empty_lane():
+    net = pruned(neuron_type=Averaging, gate=Sinc)
+    net["h1_3"].dropout = 0
+    assert_engines_agree(net)
+
+
+class Knockout(Neuron):
+    """Sits out by its own choice, branches on its roll, and keeps a tally as it loops."""
+
+    off, pull = False, 0.0
+
+    def wake(self):
+        self.dropped, self.scale = self.off, 1.0
+
+    def roll_dropout(self, roll):
+        if roll < 0.5:
+            super().roll_dropout(roll)
+
+    def hidden_train(self, settings):
+        for synapse in self.synapses_out:
+            self.pull = self.pull / 2 + synapse.weight
+        super().hidden_train(settings)
+        self.threshold += self.pull / 100
+
+
+@pytest.mark.parametrize("cut", [0, 0.3])
+def test_what_vectors_cannot_do_is_done_a_neuron_at_a_time(cut, monkeypatch):
+    def huber(self, target, output, slope):
+        miss = target - output
+        return (miss if abs(miss) < 0.2 else math.copysign(0.2, miss)) * slope
+
+    monkeypatch.setattr(Squared, "error", huber)
+    net = Network([7, 11, 9, 4], neuron_type=Knockout, seed=0)
+    prune(net, cut)
+    net["h1_2"].off = net["h2_0"].off = True
+    for neuron in net.layers[2]:
+        neuron.dropout = 0.3
+    assert_engines_agree(net)
+
+
+def is_padded(function):
+    code = run_frontend(function)
+    PadLoops().run_pass(SimpleNamespace(func_ir=code))
+    return PADDED in code.dump_to_string()
+
+
+@pytest.mark.parametrize(
+    ("body", "after", "padded"),
+    [
+        ("total += s.weight", "total", True),
+        ("s.weight = min(s.weight, 1.0) if not s.frozen else 0.0", "0", True),
+        ("self.total = s.weight", "0", False),
+        ("s.dest.total = s.weight", "0", False),
+        ("s = self; s.total = 1.0", "0", False),
+        ("self.note(s)", "0", False),
+        ("note(self)", "0", False),
+        ("last = s.weight", "last", False),
+        ("pass", "s.weight", False),
+        ("if self.dropped: break", "0", False),
+        ("if s.frozen: return s.weight", "0", False),
+    ],
+)
+def test_only_a_loop_that_leaves_nothing_else_behind_is_padded(body, after, padded):
+    source = f"def f(self):\n total = 0.0\n for s in self.synapses_in:\n  {body}\n return {after}"
+    exec(source, scope := {"note": print})
+    assert is_padded(scope["f"]) == padded
+
+
+@pytest.mark.parametrize("method", ["calculate_output", "hidden_train", "update_weights"])
+def test_the_built_in_loops_are_padded(method):
+    assert is_padded(unmarked(getattr(Neuron, method)))
+
+
+def test_another_kind_of_generator_is_not_taken_for_the_usual_one():
+    net = pruned()
+    net.rng = np.random.Generator(np.random.PCG64DXSM(0))
+    with pytest.raises(SynnetError, match="only from NumPy's PCG64"):
+        net.fit(*random_data(net), 1, engine="compiled")

@@ -11,6 +11,7 @@ import time
 import tracemalloc
 from functools import partial
 
+import graphs
 import numpy as np
 import rivals
 
@@ -18,6 +19,14 @@ from synnet import Network
 
 NAMED = [(3, 7, 1), (2, 10, 20, 2, 1), (64, 32, 10), (784, 128, 10)]
 OTHERS = [(4, 9, 3), (13, 27, 3), (9, 17, 9, 3), (30, 51, 49, 5), (11, 130, 1), (201, 99, 37, 7)]
+SCATTERED = [
+    (6,) * 50, (40,) * 25, (16,) * 20 + (4,), (32,) * 12 + (4,), (20,) * 10 + (5,),
+    (10,) * 5 + (3,), (100, 50, 50, 50, 10), (2, 10, 20, 2, 1), (3, 7, 1), (64, 32, 10),
+]  # fmt: skip
+PRUNED = [
+    ((2, 10, 20, 2, 1), 0.5), ((64, 32, 10), 0.5), ((64, 32, 10), 0.8), ((201, 99, 37, 7), 0.7),
+    ((784, 128, 10), 0.5), ((784, 128, 10), 0.9),
+]  # fmt: skip
 SECONDS = 1.2  # of each of synnet's timed runs
 
 
@@ -101,35 +110,30 @@ def slower():
         row(sizes, *(float(f"{t * 1e9:.3g}") for t in times))
 
 
-def sparse():
-    table(
-        "Irregular graphs, ns per synapse",
-        "Layers",
-        "Synapses",
-        "Dense",
-        "Irregular",
-        "Cost",
-        "Depth",
+def irregular_cost(sizes, rewire):
+    """Return the cells that compare a layered network with a rewired one, per synapse."""
+    layered, irregular = network(sizes), network(sizes)
+    rewire(irregular)
+    X, Y = data(layered, 200)
+    fit, epochs = long_fit(layered, X, Y)
+    times = best_seconds(fit, partial(irregular.fit, X, Y, epochs))
+    a, b = (
+        t / epochs / len(X) / len(net.synapses) * 1e9
+        for t, net in zip(times, (layered, irregular), strict=True)
     )
-    for sizes in [(3, 7, 1), (2, 10, 20, 2, 1), (10, 10, 10, 10, 10, 3), (64, 32, 10)]:
-        dense, irregular, rng = network(sizes), network(sizes), np.random.default_rng(0)
-        # The same neurons and as many synapses, but between pairs drawn at random.
-        neurons, count = irregular.neurons, len(dense.synapses)
-        for synapse in irregular.synapses:
-            irregular.disconnect(synapse.source.name, synapse.dest.name)
-        pairs = [
-            (a.name, b.name, None)
-            for i, a in enumerate(neurons)
-            for b in neurons[i + 1 :]
-            if a.role != "output" and b.role != "input"
-        ]
-        irregular.connect_all([pairs[i] for i in sorted(rng.permutation(len(pairs))[:count])])
-        X, Y = data(dense, 1000)
-        fit, epochs = long_fit(dense, X, Y)
-        times = best_seconds(fit, partial(irregular.fit, X, Y, epochs))
-        a, b = (t / epochs / len(X) / count * 1e9 for t in times)
-        depth = len(irregular.layers)
-        row(sizes, f"{count:,}", f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x", str(depth))
+    density = len(irregular.synapses) / len(graphs.pairs(irregular))
+    size = f"{len(irregular.synapses):,}", f"{density:.0%}", str(len(irregular.layers))
+    return *size, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x"
+
+
+def sparse():
+    headings = "Synapses", "Of all pairs", "Layers then", "Layered", "Irregular", "Costs"
+    table("Pairs drawn at random, ns per synapse", "Neurons of", *headings)
+    for sizes in SCATTERED:
+        row(sizes, *irregular_cost(sizes, graphs.scatter))
+    table("Pruned layers, ns per synapse", "Network", "Cut", *headings)
+    for sizes, share in PRUNED:
+        row(sizes, f"{share:.0%}", *irregular_cost(sizes, partial(graphs.prune, share=share)))
 
 
 def start():

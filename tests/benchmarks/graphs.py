@@ -1,21 +1,26 @@
-"""Irregular relatives of a layered network, for the benchmarks. Each rewires it in place."""
+"""Irregular relatives of a layered network, made by rewiring it in place."""
 
 import numpy as np
 
 
-def scatter(net):
-    """Keep the neurons and the number of synapses, but join pairs drawn at random."""
-    neurons, count = net.neurons, len(net.synapses)
-    for synapse in net.synapses:
-        net.disconnect(synapse.source.name, synapse.dest.name)
-    pairs = [
+def pairs(net):
+    """Return every pair that could be joined, given the order of the neurons."""
+    neurons = net.neurons
+    return [
         (a.name, b.name, None)
         for i, a in enumerate(neurons)
         for b in neurons[i + 1 :]
         if a.role != "output" and b.role != "input"
     ]
-    chosen = np.random.default_rng(0).permutation(len(pairs))[:count]
-    net.connect_all([pairs[i] for i in sorted(chosen)])
+
+
+def scatter(net):
+    """Keep the neurons and the number of synapses, but join pairs drawn at random."""
+    possible, count = pairs(net), len(net.synapses)
+    for synapse in net.synapses:
+        net.disconnect(synapse.source.name, synapse.dest.name)
+    chosen = np.random.default_rng(0).permutation(len(possible))[:count]
+    net.connect_all([possible[i] for i in sorted(chosen)])
 
 
 def prune(net, share):

@@ -40,10 +40,18 @@ def draw(cursor: Cursor, lanes: Any, width: int) -> Any:
     increment = b.or_(b.shl(b.zext(step[0], WIDE), WIDE(64)), b.zext(step[1], WIDE))
     kind = ir.VectorType(DOUBLE, width)
     *state, numbers = (cgutils.alloca_once_value(b, value) for value in (high, low, kind(None)))
-    for lane in range(width):
-        with b.if_then(cgutils.is_not_null(b, b.and_(lanes, INT(1 << lane))), likely=True):
-            number = b.sitofp(_next_53_bits(b, state, increment), DOUBLE)
-            b.store(b.insert_element(b.load(numbers), number, INT(lane)), numbers)
+
+    def fill(wanted: Any) -> None:
+        for lane in range(width):
+            with b.if_then(cgutils.is_not_null(b, b.and_(wanted, INT(1 << lane)))):
+                number = b.sitofp(_next_53_bits(b, state, increment), DOUBLE)
+                b.store(b.insert_element(b.load(numbers), number, INT(lane)), numbers)
+
+    with b.if_else(b.icmp_unsigned("==", lanes, every := INT(2**width - 1))) as (full, partly):
+        with full:  # the usual case, which LLVM makes a straight line of
+            fill(every)
+        with partly:
+            fill(lanes)
     for name, word in zip(GENERATOR, state, strict=False):
         cursor.store(name, places[name], 1, b.bitcast(b.load(word), DOUBLE))
     return b.fmul(b.load(numbers), kind(2.0**-53))

@@ -96,7 +96,8 @@ class Cursor:
         """Store `value`, but not in the lanes that the guard keeps from acting."""
         builder = self.builder
         if width > 1:
-            old, ints = self.load(field, index, width), ir.VectorType(INT, width)
+            # Not by `load`: LLVM would reuse an earlier one, and run out of registers to keep it in.
+            old, ints = builder.load(self.pointer(index, width), align=8), ir.VectorType(INT, width)
             if AVX2 and width == QUAD:  # computes nothing, but rules out a masked store
                 old = call(builder, "llvm.arithmetic.fence.{}", old)
             signs = builder.sub(ints(None), builder.bitcast(self._guards(width), ints))

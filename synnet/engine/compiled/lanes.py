@@ -127,7 +127,7 @@ def _in_lanes(group: Cursor, rule: Rule, width: int, call: Callable[[Cursor], No
     with builder.if_then(cgutils.is_null(builder, group.record("droppable"))):
         builder.cbranch(cgutils.is_null(builder, dropped.acting(width)), at_once, in_two)
     builder.branch(in_two)
-    for block, turns in (at_once, [group]), (in_two, [dropped, awake]):
+    for block, turns in (at_once, [group]), (in_two, [awake, dropped]):
         builder.position_at_end(block)
         for lanes in turns:
             call(lanes)

@@ -96,7 +96,7 @@ class Cursor:
         """Store `value`, but not in the lanes that the guard keeps from acting."""
         builder = self.builder
         if width > 1:
-            # Not by `load`: LLVM would reuse an earlier one, and run out of registers to keep it in.
+            # Not by `load`: LLVM would keep an earlier one, and run out of registers.
             old, ints = builder.load(self.pointer(index, width), align=8), ir.VectorType(INT, width)
             if AVX2 and width == QUAD:  # computes nothing, but rules out a masked store
                 old = call(builder, "llvm.arithmetic.fence.{}", old)

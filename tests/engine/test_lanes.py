@@ -26,9 +26,13 @@ def pruned(**options):
     return net
 
 
-def kinds(net):
+def groups(net):
     plan = net.plan()
-    return [group.kind for group in Places(plan, Rule(plan), abreast=False).groups]
+    return Places(plan, Rule(plan), abreast=False).groups
+
+
+def kinds(net):
+    return [group.kind for group in groups(net)]
 
 
 def assert_engines_agree(net):
@@ -43,22 +47,29 @@ def assert_engines_agree(net):
 @settings(max_examples=60)
 @given(
     st.lists(st.integers(3, 14), min_size=3, max_size=5),
-    st.sampled_from(GATES),
+    st.lists(st.sampled_from(GATES), min_size=1, max_size=2),
     st.sampled_from([None, 0.2, 0.5, 0.8]),
     st.lists(st.sampled_from([0, 0.3, 0.9]), min_size=1, max_size=3),
     st.sampled_from([0, 0.01]),
 )
-def test_irregular_graphs_agree_to_the_bit(sizes, gate, cut, dropouts, decay):
-    net = Network(sizes, gate=gate, output_gate="sigmoid", rate=0.01, weight_decay=decay, seed=0)
+def test_irregular_graphs_agree_to_the_bit(sizes, gates, cut, dropouts, decay):
+    net = Network(sizes, rate=0.01, weight_decay=decay, seed=0)
     prune(net, cut) if cut else scatter(net)
     for i, neuron in enumerate(net.plan().hidden):
-        neuron.dropout = dropouts[i % len(dropouts)]
+        neuron.gate, neuron.dropout = gates[i % len(gates)], dropouts[i % len(dropouts)]
     assert_engines_agree(net)
 
 
 def test_a_pruned_layer_shares_vectors_but_a_chain_cannot():
     assert kinds(pruned()).count(Kind.MIXED) >= 5
     assert kinds(Network([1] * 6)) == [Kind.ALONE] * 5
+
+
+def test_neurons_with_the_same_gate_find_each_other():
+    net = Network([5, 8, 1])
+    for neuron in list(net.layers[1])[::2]:
+        neuron.gate = "tanh"
+    assert kinds(net) == [Kind.MIXED, Kind.MIXED, Kind.ALONE]
 
 
 def test_one_big_neuron_is_not_given_lanes_of_padding():
@@ -122,6 +133,26 @@ class Knockout(Neuron):
             self.pull = self.pull / 2 + synapse.weight
         super().hidden_train(settings)
         self.threshold += self.pull / 100
+
+
+class Nudging(Neuron):
+    """Writes to its neighbours, so that the order of the neurons shows in the result."""
+
+    def calculate_output(self):
+        super().calculate_output()
+        for synapse in self.synapses_in:
+            synapse.source.output *= 0.99
+
+    def update_weights(self, settings):
+        super().update_weights(settings)
+        for synapse in self.synapses_in:
+            synapse.source.output = synapse.source.output / 2 + self.error
+
+
+def test_a_rule_that_writes_to_its_neighbours_keeps_the_order_of_the_neurons():
+    net = pruned(neuron_type=Nudging)
+    assert [n for group in groups(net) for n in group.neurons] != net.plan().active
+    assert_engines_agree(net)
 
 
 @pytest.mark.parametrize("cut", [0, 0.3])

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from numba.core import cgutils, imputils, types
-from numba.core.errors import TypingError
+from numba.core.errors import NumbaError, TypingError
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -98,6 +98,28 @@ class Method(Call):
         whole = signature.return_type(self.owner, *signature.args)
         call = cursor.context.get_function(self.function, whole)
         return call(cursor.builder, [cursor.value(), *args])
+
+
+class Either(Call):
+    """The `first` method if it compiles for the arguments, and else the `second`."""
+
+    def __init__(self, first: Call, second: Call) -> None:
+        self.first, self.second = first, second
+        super().__init__(first.owner, f"{first.method}_or_{second.method}")
+
+    def _pick(self, typing: Any, args: Any, kws: Any) -> Call:
+        try:
+            self.first.resolve(typing, args, kws)
+        except NumbaError:
+            return self.second
+        return self.first
+
+    def resolve(self, typing: Any, args: Any, kws: Any) -> Any:
+        return self._pick(typing, args, kws).resolve(typing, args, kws)
+
+    def emit(self, cursor: Cursor, signature: Any, args: Any) -> Any:
+        method = self._pick(cursor.context.typing_context, signature.args, {})
+        return method.emit(cursor, signature, args)
 
 
 class Items(Handle, types.IterableType):

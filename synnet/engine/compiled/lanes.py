@@ -9,13 +9,12 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import NumbaError
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from synnet.engine.compiled.cursor import ONE, ZERO, Cursor
-from synnet.engine.compiled.handles import Attribute, Method, register_handles
+from synnet.engine.compiled.handles import Attribute, Either, Method, register_handles
 from synnet.engine.compiled.inlining import inline
-from synnet.engine.compiled.layout import BLOCK, Kind
+from synnet.engine.compiled.layout import ALIKE, BLOCK, Kind
 from synnet.engine.compiled.mixed import MixedNeurons
 from synnet.engine.compiled.parts import Neurons, PlanHandle
 from synnet.engine.compiled.rolls import roll_quads
@@ -41,29 +40,49 @@ def _train_hidden(neuron: Any, settings: Any) -> None:
 @inline
 def _fire_groups(plan: Any) -> None:
     for first in plan.groups:
-        _act(_fire, first, plan.settings, False)
+        _act(_fire, first, plan.settings)
+
+
+@inline
+def _hand_out(plan: Any, target: Any) -> None:
+    for i, neuron in enumerate(plan.outputs):
+        neuron.packed_target = target[i]
 
 
 @inline
 def _train_groups(plan: Any, target: Any) -> None:
-    for i, neuron in enumerate(plan.outputs):
-        neuron.packed_target = target[i]
+    _hand_out(plan, target)
     for first in plan.groups_backward:
         if _is_output(first):
-            _act(_train_output, first, plan.settings, True)
+            _act(_train_output, first, plan.settings)
         else:
-            _act(_train_hidden, first, plan.settings, True)
+            _act(_train_hidden, first, plan.settings)
+
+
+@inline
+def _train_in_order(plan: Any, target: Any) -> None:
+    """`Plan.learn`, without the `reversed` that Numba lacks."""
+    _hand_out(plan, target)
+    for neuron in plan.active_backward:
+        if _is_output(neuron):
+            _train_output(neuron, plan.settings)
+        else:
+            _train_hidden(neuron, plan.settings)
 
 
 class GroupedPlan(PlanHandle):
+    """A plan that acts by groups where the rule compiles for vectors, and else in its own order.
+
+    Such a rule writes to no other neuron, so it cannot tell that the groups' order is another.
+    """
+
     def attribute(self, name: str) -> Attribute | None:
-        if name == "roll_dropout":
-            in_lanes = Method(self, "roll_quads", roll_quads)
-            with suppress(NumbaError):  # such as from a rule that branches on its roll
-                in_lanes.resolve(cpu_target.typing_context, (), {})
-                return self.to(in_lanes)
-        function = {"fire": _fire_groups, "learn": _train_groups}.get(name)
-        return self.to(Method(self, name, function)) if function else super().attribute(name)
+        in_lanes = {"roll_dropout": roll_quads, "fire": _fire_groups, "learn": _train_groups}
+        found = super().attribute(name.removeprefix("plain_"))
+        if found and name in in_lanes:
+            plain = Method(self, "in_order", _train_in_order) if name == "learn" else found.type
+            return self.to(Either(Method(self, f"{name}_in_lanes", in_lanes[name]), plain))
+        return found
 
 
 register_handles()
@@ -78,13 +97,15 @@ def _is_output(typing: Any, neuron: Any) -> Any:
 
 
 @intrinsic
-def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> Any:
-    """Call `action` for the group that `first` leads: on vectors if the rule allows it."""
-    calls = {Kind.ALONE: action.get_call_type(typing, (first, settings), {})}
-    with suppress(NumbaError):  # a rule that fails on one of these would fail on the rest
-        for kind in Kind.ALIKE_4, Kind.ALIKE_8, Kind.ALIKE_16, Kind.MIXED:
-            lanes = (MixedNeurons if kind is Kind.MIXED else Neurons)(first.rule, kind.width, "own")
-            calls[kind] = action.get_call_type(typing, (lanes, settings), {})
+def _act(typing: Any, action: Any, first: Any, settings: Any) -> Any:
+    """Call `action` for the group that `first` leads."""
+
+    def resolve(neurons: Neurons) -> Any:
+        return action.get_call_type(typing, (neurons, settings), {})
+
+    calls = {kind: resolve(Neurons(first.rule, kind.width, "own")) for kind in ALIKE}
+    with suppress(NumbaError):  # such as from a loop that cannot be padded
+        calls[Kind.MIXED] = resolve(MixedNeurons(first.rule, Kind.MIXED.width, "own"))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         cursor = Cursor.of(context, builder, args[1])
@@ -107,14 +128,12 @@ def _act(typing: Any, action: Any, first: Any, settings: Any, backward: Any) -> 
             builder.branch(done)
         builder.position_at_end(in_turn)
         with cgutils.for_range(builder, size) as loop:
-            from_end = cursor.plus(size, cursor.plus(loop.index, 1), -1)
-            lane = builder.select(args[3], from_end, loop.index)
-            call(Kind.ALONE, replace(cursor, slot=cursor.plus(cursor.slot, lane)))
+            call(Kind.ALONE, replace(cursor, slot=cursor.plus(cursor.slot, loop.index)))
         builder.branch(done)
         builder.position_at_end(done)
         return context.get_dummy_value()
 
-    return types.none(action, first, settings, types.boolean), emit
+    return types.none(action, first, settings), emit
 
 
 def _in_lanes(group: Cursor, rule: Rule, width: int, call: Callable[[Cursor], None]) -> None:

@@ -13,7 +13,7 @@ from enum import Enum
 BLOCK = 16
 QUAD = 4  # floats in the shortest vector
 LINE = 8  # floats in a cache line
-FIRST_SLOT = 16  # after the longer header
+FIRST_SLOT = 32  # after the longer header
 
 
 class Kind(Enum):
@@ -30,10 +30,15 @@ class Kind(Enum):
         self.number, self.width = number, width
 
 
+ALIKE = (Kind.ALONE, Kind.ALIKE_4, Kind.ALIKE_8, Kind.ALIKE_16)  # from narrow to wide
+
 GENERATOR = ("state_high", "state_low", "increment_high", "increment_low")  # as bits, not floats
 SETTINGS = ("rate", "momentum", "weight_decay")
 FLOAT_HEADER = (*GENERATOR, *SETTINGS)
-LISTS = ("inputs", "outputs", "active", "droppable", "groups", "groups_backward", "droppable_quads")
+LISTS = (
+    "inputs", "outputs", "active", "active_backward", "groups", "groups_backward",
+    "droppable", "droppable_quads",
+)  # fmt: skip
 INT_HEADER = ("synapses", "loss", *(f"{name}_{part}" for name in LISTS for part in ("at", "count")))
 RECORD = (
     "kind", "width", "size", "is_output", "gate", "droppable",

@@ -1,6 +1,7 @@
 """Write the packed ints, which say how a network is wired."""
 
-from itertools import chain, zip_longest
+from collections import defaultdict
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,25 +36,34 @@ def pack_wiring(plan: Plan, rule: Rule, places: Places) -> NDArray[np.int32]:
         record = slice(slots[neuron], slots[neuron] + len(RECORD) * BLOCK, BLOCK)
         ints[record] = [values.get(name, 0) for name in RECORD]
 
+    lists = {  # alike neurons share those of the first one
+        neuron: _lists(neuron, places, kind is Kind.MIXED)
+        for neurons, kind in places.groups
+        for neuron in (neurons if kind is Kind.MIXED else neurons[:1])
+    }
+    mixed = [neurons for neurons, kind in places.groups if kind is Kind.MIXED]
+    tables: defaultdict[Neuron, dict[str, int]] = defaultdict(dict)
+    for side, groups in ("in", mixed), ("out", mixed[::-1]):  # in the order in which they are read
+        for neurons in groups:
+            table = _pad([lists[neuron][side] for neuron in neurons], side, places)
+            tables[neurons[0]] |= append(f"padded_{side}", table)
+
     for neuron in plan.inputs:
         write(neuron)
     for neurons, kind in places.groups:
         record = {"kind": kind.number, "width": kind.width, "size": len(neurons)}
         record["is_output"] = neurons[0] not in places.hidden
         record["droppable"] = any(neuron.dropout for neuron in neurons)
-        mixed = kind is Kind.MIXED
-        lists = [_lists(neuron, places, mixed) for neuron in (neurons if mixed else neurons[:1])]
-        for side in PADDED_COLUMNS if mixed else ():
-            record |= append(f"padded_{side}", _pad([own[side] for own in lists], side, places))
-        for neuron, own in zip_longest(neurons, lists):
-            if own:  # alike neurons share the first one's
-                record |= append("in", own["in"]) | append("out", own["out"])
-            write(neuron, weights=places.runs[neuron].start, **record)
+        for neuron in neurons:
+            for side, columns in lists.get(neuron, {}).items():
+                record |= append(side, columns)
+            write(neuron, weights=places.runs[neuron].start, **record, **tables[neuron])
 
     leaders = [group.neurons[0] for group in places.groups]
-    members = plan.inputs, plan.outputs, plan.active, plan.droppable, leaders, leaders[::-1]
-    listed = [[slots[neuron] for neuron in neurons] for neurons in members]
-    listed.append(sorted({slots[neuron] // QUAD * QUAD for neuron in plan.droppable}))
+    members = plan.inputs, plan.outputs, plan.active, plan.active[::-1], leaders, leaders[::-1]
+    listed = [[slots[neuron] for neuron in neurons] for neurons in (*members, plan.droppable)]
+    in_order = listed[-1] == sorted(listed[-1])  # or quads would get each other's draws
+    listed.append(sorted({slot // QUAD * QUAD for slot in listed[-1] if in_order}))
     header = {"synapses": places.weight_count, "loss": rule.loss_index[id(plan.settings.loss)]}
     for name, column in zip(LISTS, listed, strict=True):
         header |= append(name, [column])

@@ -15,6 +15,8 @@ from synnet.engine.compiled.vectors import INT, Flags, Vector
 
 @inline
 def roll_quads(plan: Any) -> None:
+    if not len(plan.droppable_quads):  # as when the slots are not in the order of the draws
+        plan.plain_roll_dropout()
     for first in plan.droppable_quads:
         neurons = _droppable_lanes(first)
         neurons.roll_dropout(_rolls(neurons))

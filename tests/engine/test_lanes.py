@@ -116,6 +116,38 @@ def test_a_rule_sees_no_spare_synapse_and_no_empty_lane():
     assert_engines_agree(net)
 
 
+class Leaky(Gate):
+    def calculate(self, a):
+        negative = a < 0
+        return a / 10 if negative is True else a
+
+    def derivative(self, a, y):
+        return 0.5
+
+
+class Restless(Neuron):
+    """Makes edits outside training, which leave no momentum behind."""
+
+    size = 1.0
+
+    def wake(self):
+        super().wake()
+        self.size = 1.0
+        for synapse in self.synapses_in:
+            self.size += synapse.weight * synapse.weight
+        self.scale = 1 / self.size
+
+    def roll_dropout(self, roll):
+        super().roll_dropout(roll)
+        self.threshold += roll / 100
+        for synapse in self.synapses_in:
+            synapse.weight *= 0.99
+
+
+def test_edits_outside_training_count_as_they_do_on_the_objects():
+    assert_engines_agree(pruned(neuron_type=Restless, gate=Leaky))
+
+
 class Knockout(Neuron):
     """Sits out by its own choice, branches on its roll, and keeps a tally as it loops."""
 
@@ -142,11 +174,13 @@ class Nudging(Neuron):
         super().calculate_output()
         for synapse in self.synapses_in:
             synapse.source.output *= 0.99
+            synapse.source.threshold += 0.001
 
     def update_weights(self, settings):
         super().update_weights(settings)
         for synapse in self.synapses_in:
             synapse.source.output = synapse.source.output / 2 + self.error
+            synapse.source.threshold += self.error / 10
 
 
 def test_a_rule_that_writes_to_its_neighbours_keeps_the_order_of_the_neurons():
@@ -188,6 +222,8 @@ def is_padded(function):
         ("note(self)", "0", False),
         ("last = s.weight", "last", False),
         ("pass", "s.weight", False),
+        ("yield s.weight", "0", False),
+        ("total = s.weight", "(lambda: total)()", False),
         ("if self.dropped: break", "0", False),
         ("if s.frozen: return s.weight", "0", False),
     ],
@@ -196,6 +232,17 @@ def test_only_a_loop_that_leaves_nothing_else_behind_is_padded(body, after, padd
     source = f"def f(self):\n total = 0.0\n for s in self.synapses_in:\n  {body}\n return {after}"
     exec(source, scope := {"note": print})
     assert is_padded(scope["f"]) == padded
+
+
+def test_a_list_that_is_kept_in_a_variable_is_not_padded():
+    def count(self):
+        total = 0.0
+        synapses = self.synapses_in
+        for synapse in synapses:
+            total += synapse.weight
+        return total / len(synapses)
+
+    assert not is_padded(count)
 
 
 @pytest.mark.parametrize("method", ["calculate_output", "hidden_train", "update_weights"])

@@ -16,7 +16,7 @@ ZERO, ONE, NO_GUARD = INT(0), INT(1), INT(-1)
 class Cursor:
     """The fields are LLVM values; each method emits instructions through `builder`.
 
-    The last four are constants wherever speed matters, so LLVM drops the code that they rule out.
+    The last five are constants wherever speed matters, so LLVM drops the code that they rule out.
     """
 
     context: Any
@@ -28,6 +28,7 @@ class Cursor:
     other: Any = ZERO  # the slot at a synapse's far end, or a list's length
     step: Any = ZERO  # from one lane's outgoing weight to the next lane's
     lanes: Any = ONE  # how many hold a neuron; the rest may be given any numbers
+    learning: Any = ZERO  # 1 inside one of this neuron's training methods
     width: Any = ONE  # of the neuron's group
     may_be_frozen: Any = ONE  # 0 if none of its incoming synapses is
     guard: Any = NO_GUARD  # the number of a field that picks the lanes that act:
@@ -113,7 +114,9 @@ class Cursor:
         return builder.and_(present, self._by_guard(present, picked, builder.not_(picked)))
 
     def _guards(self, width: int) -> Any:
-        return self.load("dropped", self.cell(self.guard), width)  # no run changes another guard
+        # The other guard, `dropout`, never changes, so it can pass for this field. With NO_GUARD,
+        # the load stays inside the array, and goes unused.
+        return self.load("dropped", self.cell(self.guard), width)
 
     def _by_guard(self, without: Any, where_set: Any, where_zero: Any) -> Any:
         builder = self.builder

@@ -78,7 +78,7 @@ class GroupedPlan(PlanHandle):
 
     def attribute(self, name: str) -> Attribute | None:
         in_lanes = {"roll_dropout": roll_quads, "fire": _fire_groups, "learn": _train_groups}
-        found = super().attribute(name.removeprefix("plain_"))
+        found = super().attribute("roll_dropout" if name == "roll_in_turn" else name)
         if found and name in in_lanes:
             plain = Method(self, "in_order", _train_in_order) if name == "learn" else found.type
             return self.to(Either(Method(self, f"{name}_in_lanes", in_lanes[name]), plain))
@@ -115,7 +115,7 @@ def _act(typing: Any, action: Any, first: Any, settings: Any) -> Any:
             context.get_function(action, calls[kind])(builder, [group.value(), args[2]])
 
         in_turn, done = builder.append_basic_block("in_turn"), builder.append_basic_block("done")
-        switch = builder.switch(cursor.record("kind"), in_turn)
+        switch = builder.switch(cursor.record("kind"), in_turn)  # FROZEN, and MIXED if it failed
         for kind in calls:  # each gets its own copy of the code, which LLVM fits to the constants
             switch.add_case(INT(kind.number), block := builder.append_basic_block(kind.name))
             builder.position_at_end(block)

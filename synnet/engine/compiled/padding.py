@@ -29,6 +29,8 @@ class PadLoops(FunctionPass):
 
     def run_pass(self, state: Any) -> bool:
         function, blocks = state.func_ir, state.func_ir.blocks
+        if function.func_id.code.co_cellvars:  # an inner function could read any variable, unseen
+            return False
         graph = analysis.compute_cfg_from_blocks(blocks)
         live = analysis.compute_live_map(graph, blocks, *analysis.compute_use_defs(blocks))
         for head, loop in graph.loops().items():
@@ -58,10 +60,13 @@ def _assigned(blocks: list[Any]) -> set[str]:
 
 def _list_before(block: Any) -> Any:
     """Return the look-up of `synapses_in` or `synapses_out`, if `block` ends by looping over it."""
-    values: list[Any] = [getattr(step, "value", None) for step in block.body[-4:-2]]
+    steps = block.body[-4:-2]  # the last two hand the iterator on, and jump to the loop
+    values: list[Any] = [getattr(step, "value", None) for step in steps]
     if [getattr(value, "op", None) for value in values] != ["getattr", "getiter"]:
         return None
-    return values[0] if values[0].attr in ("synapses_in", "synapses_out") else None
+    only_looped_over = steps[0].target.is_temp and steps[0].target.name == values[1].value.name
+    wanted = only_looped_over and values[0].attr in ("synapses_in", "synapses_out")
+    return values[0] if wanted else None
 
 
 def _is_harmless(step: Any, synapse: Any, function: Any) -> bool:
@@ -69,10 +74,12 @@ def _is_harmless(step: Any, synapse: Any, function: Any) -> bool:
         return bool(step.target.name == synapse.name)
     if not isinstance(step, ir.Assign) or step.target.name == synapse.name:
         return isinstance(step, ir.Jump | ir.Branch)
-    if isinstance(step.value, ir.Expr) and step.value.op == "call":
+    if not isinstance(step.value, ir.Expr):
+        return isinstance(step.value, ir.Var | ir.Const | ir.Global | ir.FreeVar)
+    if step.value.op == "call":
         called = function._definitions[step.value.func.name]
         return all(isinstance(f, ir.Global) and f.value in _HARMLESS_CALLS for f in called)
-    return not isinstance(step.value, ir.Expr) or step.value.op in _HARMLESS_STEPS
+    return step.value.op in _HARMLESS_STEPS
 
 
 def _guard(block: Any, synapse: Any, carried: set[str]) -> Iterator[Any]:
@@ -89,7 +96,7 @@ def _guard(block: Any, synapse: Any, carried: set[str]) -> Iterator[Any]:
 @intrinsic
 def _keep(typing: Any, synapse: Any, new: Any, old: Any) -> Any:
     """Return `new`, but `old` in the lanes where `synapse` is a spare."""
-    if not hasattr(synapse, "keep"):
+    if not hasattr(synapse, "keep"):  # only mixed.py's synapses can be spares
         return new(synapse, new, old), lambda context, builder, signature, args: args[1]
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from numba.core import cgutils, types
 from numba.core.errors import NumbaError, TypingError
 
+from synnet.editing import TRAINING_METHODS
 from synnet.engine.compiled.cursor import ONE, ZERO, Cursor
 from synnet.engine.compiled.freeze import Namespace
 from synnet.engine.compiled.generator import draw
@@ -25,6 +26,19 @@ def _stored(name: str, index: Callable[[Cursor], Any], writable: bool, width: in
     return Attribute(
         floats(width), lambda c: c.load(name, index(c), width), put if writable else None
     )
+
+
+def _editable(value: Attribute, previous: Attribute) -> Attribute:
+    """As in editing.py: outside training, an assignment sets the `prev_` twin too."""
+
+    def put(cursor: Cursor, new: Any) -> None:
+        assert value.set
+        assert previous.set
+        value.set(cursor, new)
+        with cursor.builder.if_then(cgutils.is_null(cursor.builder, cursor.learning)):
+            previous.set(cursor, new)
+
+    return value._replace(set=value.set and put)
 
 
 def _flag(name: str, index: Callable[[Cursor], Any], writable: bool) -> Attribute:
@@ -61,7 +75,10 @@ class Neurons(Handle):
                 at=lambda c: c.record(f"{side}_at"),
                 other=lambda c: c.record(f"{side}_count"),
             )
-        return self.member(rule.neuron, name)
+        found = self.member(rule.neuron, name)
+        if found and name.split()[0] in TRAINING_METHODS:  # super()'s have longer names
+            return self.to(found.type, learning=lambda c: ONE)
+        return found
 
     def _cell(self, name: str) -> tuple[str, Callable[[Cursor], Any], bool]:
         writable = self.detail != "shared" and name not in FIXED
@@ -71,6 +88,8 @@ class Neurons(Handle):
         return _stored(*self._cell(name), self.width)
 
     def _field(self, name: str) -> Attribute | None:
+        if name == "threshold":
+            return _editable(self.numbers(name), self.numbers("prev_threshold"))
         if name not in self.rule.flags:
             return self.numbers(name)
         if self.width == 1:
@@ -109,7 +128,7 @@ class Synapses(Handle):
             return self.to(Neurons(rule, width, "own"))
         if name in ("source", "dest"):
             far = Neurons(rule, 1, "shared" if width > 1 else "neighbour")
-            return self.to(far, slot=lambda c: c.other)
+            return self.to(far, slot=lambda c: c.other, learning=lambda c: ZERO)
         if name not in WEIGHT_ROWS:
             return None
 
@@ -122,10 +141,11 @@ class Synapses(Handle):
             )
 
         if name != "frozen":
-            together = incoming or width == 1
-            return (
-                _stored(name, index, True, width) if together else Attribute(Vector(width), collect)
-            )
+            if not incoming and width > 1:
+                return Attribute(Vector(width), collect)
+            twin = name == "weight" and self.attribute("prev_weight")
+            stored = _stored(name, index, True, width)
+            return _editable(stored, twin) if twin else stored
         if width == 1:
             flag = _flag(name, index, writable=False)
 

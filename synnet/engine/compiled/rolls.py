@@ -1,4 +1,4 @@
-"""Roll dropout for four neighbouring slots at a time, whichever groups they are in."""
+"""Roll dropout for four slots at a time, if the slots are in the order of the draws."""
 
 from typing import Any
 
@@ -15,8 +15,8 @@ from synnet.engine.compiled.vectors import INT, Flags, Vector
 
 @inline
 def roll_quads(plan: Any) -> None:
-    if not len(plan.droppable_quads):  # as when the slots are not in the order of the draws
-        plan.plain_roll_dropout()
+    if not len(plan.droppable_quads):  # they are not, in most irregular graphs
+        plan.roll_in_turn()
     for first in plan.droppable_quads:
         neurons = _droppable_lanes(first)
         neurons.roll_dropout(_rolls(neurons))

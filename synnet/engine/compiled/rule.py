@@ -38,11 +38,11 @@ class Rule:
         self.plan = Freezer(Plan).namespace({})
         self.loops = {f.__name__: Freezer(Plan).function(f) for f in LOOPS}
 
-        # Firing that a user wrote may remember the row before, so it gets one row at a time.
-        fire = self.neuron.members["calculate_output"]
-        self.rows_are_independent = isinstance(
-            fire, Function
-        ) and fire.code.co_filename == inspect.getfile(Neuron)
+        # What a user wrote may remember the row before, so it gets one row at a time.
+        self.rows_are_independent = all(
+            isinstance(method, Function) and method.code.co_filename == inspect.getfile(Neuron)
+            for method in map(self.neuron.members.get, ("wake", "calculate_output"))
+        )
 
         code = self.neuron, self.fields, self.flags, self.gates, self.losses, self.plan, self.loops
         self.key = hashlib.sha256(_glue() + repr(code).encode()).hexdigest()[:24]

@@ -11,6 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, config, types
 from numba.core.codegen import get_host_cpu_features
+from numba.core.errors import TypingError
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
@@ -127,6 +128,13 @@ def by_lane(
 @lower_cast(types.Number, Vector)
 def _broadcast(context: Any, builder: Any, source: Any, vector: Vector, value: Any) -> Any:
     return spread(builder, context.cast(builder, value, source, types.float64), vector.width)
+
+
+@lower_builtin(operator.is_, Flags, types.Any)
+@lower_builtin(operator.is_, types.Any, Flags)
+@lower_builtin(operator.is_, Flags, Flags)
+def _no_identity(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    raise TypingError("flags cannot be tested")  # Numba would say that none `is True`
 
 
 lower_cast(Flags, Vector)(lambda context, builder, source, vector, value: value)

@@ -38,14 +38,16 @@ def draw(cursor: Cursor, lanes: Any, width: int) -> Any:
     b, places = cursor.builder, {name: INT(FLOAT_HEADER.index(name)) for name in GENERATOR}
     high, low, *step = (b.bitcast(cursor.load(*place), INT) for place in places.items())
     increment = b.or_(b.shl(b.zext(step[0], WIDE), WIDE(64)), b.zext(step[1], WIDE))
-    kind = ir.VectorType(DOUBLE, width)
-    *state, numbers = (cgutils.alloca_once_value(b, value) for value in (high, low, kind(None)))
+    state = [cgutils.alloca_once_value(b, word) for word in (high, low)]
+    states = [cgutils.alloca_once_value(b, ir.VectorType(INT, width)(None)) for _ in state]
 
     def fill(wanted: Any) -> None:
         for lane in range(width):
             with b.if_then(cgutils.is_not_null(b, b.and_(wanted, INT(1 << lane)))):
-                number = b.sitofp(_next_53_bits(b, state, increment), DOUBLE)
-                b.store(b.insert_element(b.load(numbers), number, INT(lane)), numbers)
+                words = _advance(b, b.load(state[0]), b.load(state[1]), increment)
+                for word, now, vector in zip(words, state, states, strict=True):
+                    b.store(word, now)
+                    b.store(b.insert_element(b.load(vector), word, INT(lane)), vector)
 
     with b.if_else(b.icmp_unsigned("==", lanes, every := INT(2**width - 1))) as (full, partly):
         with full:  # the usual case, which LLVM makes a straight line of
@@ -54,17 +56,25 @@ def draw(cursor: Cursor, lanes: Any, width: int) -> Any:
             fill(lanes)
     for name, word in zip(GENERATOR, state, strict=False):
         cursor.store(name, places[name], 1, b.bitcast(b.load(word), DOUBLE))
-    return b.fmul(b.load(numbers), kind(2.0**-53))
+    return _fractions(b, *map(b.load, states))
 
 
-def _next_53_bits(b: Any, state: list[Any], increment: Any) -> Any:
-    # state * MULTIPLIER + increment, with the high word's share last: the next draw waits less.
-    high, low = map(b.load, state)
+def _advance(b: Any, high: Any, low: Any, increment: Any) -> tuple[Any, Any]:
+    """Return state * MULTIPLIER + increment. The high word comes last, so the next waits less."""
     most = b.add(b.mul(b.zext(low, WIDE), WIDE(MULTIPLIER)), increment)
     high = b.add(b.trunc(b.lshr(most, WIDE(64)), INT), b.mul(high, INT(MULTIPLIER % WORD)))
-    low = b.trunc(most, INT)
-    b.store(high, state[0])
-    b.store(low, state[1])
-    folded, turn = b.xor(high, low), b.lshr(high, INT(58))
-    rotated = b.or_(b.lshr(folded, turn), b.shl(folded, b.and_(b.neg(turn), INT(63))))
-    return b.lshr(rotated, INT(11))
+    return high, b.trunc(most, INT)
+
+
+def _fractions(b: Any, high: Any, low: Any) -> Any:
+    """Return the number in [0, 1) that each lane's state stands for."""
+    ints, floats = high.type, ir.VectorType(DOUBLE, high.type.count)
+    folded, turn = b.xor(high, low), b.lshr(high, ints(58))
+    rotated = b.or_(b.lshr(folded, turn), b.shl(folded, b.and_(b.sub(ints(None), turn), ints(63))))
+    # Its first 53 bits, as the last bits of two floats, since AVX2 cannot convert such integers.
+    first, rest = b.lshr(rotated, ints(32)), b.and_(b.lshr(rotated, ints(11)), ints(2**21 - 1))
+    coarse, fine = (
+        b.bitcast(b.or_(part, b.bitcast(floats(base), ints)), floats)
+        for part, base in ((first, 2.0**20), (rest, 0.5))
+    )
+    return b.fadd(b.fsub(coarse, floats(2.0**20 + 0.5)), fine)

@@ -18,9 +18,12 @@ import rivals
 from synnet import Network
 
 NAMED = [(3, 7, 1), (2, 10, 20, 2, 1), (64, 32, 10), (784, 128, 10)]
-OTHERS = [(4, 9, 3), (13, 27, 3), (9, 17, 9, 3), (30, 51, 49, 5), (11, 130, 1), (201, 99, 37, 7)]
+OTHERS = [
+    (4, 9, 3), (13, 27, 3), (9, 17, 9, 3), (30, 51, 49, 5), (11, 130, 1), (2, 100, 1),
+    (201, 99, 37, 7),
+]  # fmt: skip
 SCATTERED = [
-    (6,) * 50, (40,) * 25, (16,) * 20 + (4,), (32,) * 12 + (4,), (20,) * 10 + (5,),
+    (6,) * 50, (40,) * 25, (16,) * 20, (32,) * 12, (64,) * 8,
     (10,) * 5 + (3,), (100, 50, 50, 50, 10), (2, 10, 20, 2, 1), (3, 7, 1), (64, 32, 10),
 ]  # fmt: skip
 PRUNED = [
@@ -130,7 +133,8 @@ def sparse():
     headings = "Synapses", "Of all pairs", "Layers then", "Layered", "Irregular", "Costs"
     table("Pairs drawn at random, ns per synapse", "Neurons of", *headings)
     for sizes in SCATTERED:
-        row(sizes, *irregular_cost(sizes, graphs.scatter))
+        name = f"{len(sizes)} layers of {sizes[0]}" if len(set(sizes)) == 1 else sizes
+        row(name, *irregular_cost(sizes, graphs.scatter))
     table("Pruned layers, ns per synapse", "Network", "Cut", *headings)
     for sizes, share in PRUNED:
         row(sizes, f"{share:.0%}", *irregular_cost(sizes, partial(graphs.prune, share=share)))

@@ -49,18 +49,18 @@ class Freezer:
 
     def __init__(self, owner: type) -> None:
         self.owner = owner
-        self.members: dict[str, Any] = {}
         self.under_way: list[object] = []
 
     def namespace(self, own: dict[str, Any]) -> Namespace:
         """Freeze the class's attributes, under an instance's `own` ones."""
+        members = {}
         for name, value in _attributes(self.owner).items():
             if not name.startswith("__"):
-                self.members[name] = self.value(name, value)
+                members[name] = self.value(name, value)
         for name, value in own.items():
             is_method = callable(value)  # but one that would not be passed `self`
-            self.members[name] = _unusable(name, value) if is_method else self.value(name, value)
-        return Namespace(self.owner.__name__, self.members)
+            members[name] = _unusable(name, value) if is_method else self.value(name, value)
+        return Namespace(self.owner.__name__, members)
 
     def value(self, name: str, value: Any, wanted: tuple[str, ...] = ()) -> Any:
         """Freeze one value. Of a module or a class, take only the `wanted` attributes."""
@@ -98,12 +98,13 @@ class Freezer:
         if "sum" in code.co_names:  # it does from Python 3.12 on, and a rule must suit them all
             return Opaque(f"{code.co_name} uses sum(), which rounds in its own way; add in a loop")
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        scope = function.__globals__
         if "__class__" in cells:
             if not (plain := self.without_super(code, cells["__class__"].cell_contents)):
                 return Opaque(f"in {code.co_name}, write super() with no arguments")
-            code = plain
+            code, scope = plain[0], scope | plain[1]
         names = _names(code)
-        used = {name: function.__globals__[name] for name in names if name in function.__globals__}
+        used = {name: scope[name] for name in names if name in scope}
         return Function(
             code,
             _text(code),
@@ -115,8 +116,12 @@ class Freezer:
             self.value("a default", function.__defaults__ or ()),
         )
 
-    def without_super(self, code: CodeType, after: type) -> CodeType | None:
-        """Turn each `super().method` into `self.alias`, as Numba has no super(); or give None."""
+    def without_super(self, code: CodeType, after: type) -> tuple[CodeType, dict[str, Any]] | None:
+        """Turn each `super().method(...)` into `alias(self, ...)`, as Numba has no super().
+
+        Return the new code and what its aliases stand for, or None if that cannot be done.
+        """
+        aliases = {}
         raw, names = bytearray(code.co_code), list(code.co_names)
         steps, parents = list(dis.get_instructions(code)), self.owner.__mro__
         for i, step in enumerate(steps):
@@ -128,24 +133,26 @@ class Freezer:
                 return None
             method = steps[last].argval
             later = [vars(parent) for parent in parents[parents.index(after) + 1 :]]
-            alias = f"{method} after {parents.index(after)}"
-            inherited = next((members[method] for members in later if method in members), Opaque)
-            self.members[alias] = self.value(f"super().{method}", inherited)
+            alias = f"super().{method}"
+            aliases[alias] = next((each[method] for each in later if method in each), Opaque)
             names.append(alias)
             start, stop = step.offset, steps[last + 1].offset
             raw[start:stop] = _load_method(len(names) - 1, stop - start)
-        return code.replace(co_code=bytes(raw), co_names=tuple(names))
+        return code.replace(co_code=bytes(raw), co_names=tuple(names)), aliases
 
 
 _LOOK_UPS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
 
 
 def _load_method(name: int, size: int) -> bytes:
-    """Return this Python's bytecode for `self.<name>` before a call, padded to `size` bytes."""
-    model = (lambda self: self.method()).__code__
-    _, load_self, load_method, after, *_ = dis.get_instructions(model)
-    raw = bytearray(model.co_code[load_self.offset : after.offset])
-    raw[3] = name if load_method.opname == "LOAD_METHOD" else name << 1 | 1
+    """Return bytecode that loads a global and `self`, as a method's look-up leaves them for a call.
+
+    It is padded to `size` bytes, so that every jump still lands where it did.
+    """
+    model = (lambda self: (Opaque, self)).__code__
+    _, load_global, _, after, *_ = dis.get_instructions(model)
+    raw = bytearray(model.co_code[load_global.offset : after.offset])
+    raw[1] = name << 1
     return bytes(raw) + bytes([dis.opmap["NOP"], 0]) * ((size - len(raw)) // 2)
 
 

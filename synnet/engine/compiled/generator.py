@@ -1,6 +1,6 @@
 """The draws of NumPy's PCG64, inside the compiled loops.
 
-Calling NumPy for each one would take twice as long, and dropout needs one for every neuron.
+Calling NumPy for each one takes longer, and dropout needs one for every neuron.
 """
 
 from collections.abc import Iterator

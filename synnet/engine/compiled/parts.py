@@ -76,7 +76,7 @@ class Neurons(Handle):
                 other=lambda c: c.record(f"{side}_count"),
             )
         found = self.member(rule.neuron, name)
-        if found and name.split()[0] in TRAINING_METHODS:  # super()'s have longer names
+        if found and name in TRAINING_METHODS:
             return self.to(found.type, learning=lambda c: ONE)
         return found
 

@@ -1,8 +1,10 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+pytest.register_assert_rewrite("tests.helpers")
 
 settings.register_profile(
     "seeded",

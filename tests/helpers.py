@@ -76,6 +76,19 @@ def random_data(net, rows=5, seed=0):
     return rng.uniform(-1, 1, (rows, len(net.inputs))), rng.random((rows, len(net.outputs)))
 
 
+def assert_engines_agree(net, rows=19, **options):
+    """Train and predict compiled, and a copy on the objects, and compare every bit."""
+    X, Y = random_data(net, rows)
+    twin = net.copy()
+    history = net.fit(X, Y, 3, engine="compiled", **options)
+    assert history.engine == "compiled"
+    assert history == twin.fit(X, Y, 3, engine="objects", **options)
+    assert bits(net) == bits(twin)
+    X, _ = random_data(net, 19)
+    compiled, plain = net.predict(X, engine="compiled"), twin.predict(X, engine="objects")
+    assert compiled.tobytes() == plain.tobytes()
+
+
 def dags(**fixed):
     """A Hypothesis strategy for `random_dag` with varied settings."""
     varied = {

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from synnet import Network, SynnetError
 from synnet.engine import choose
-from tests.helpers import GATES, XOR_X, XOR_Y, bits, dags, random_data
+from tests.helpers import GATES, XOR_X, XOR_Y, assert_engines_agree, bits, dags, random_data
 
 
 @st.composite
@@ -47,17 +47,8 @@ def layered(draw):
 @settings(max_examples=150)
 @given(dags() | layered(), st.booleans(), st.sampled_from([None, 0.3]), st.booleans())
 def test_objects_and_compiled_code_agree_to_the_bit(net, shuffle, until, validate):
-    X, Y = random_data(net)
-    twin, validation = net.copy(), random_data(net, 3, seed=1) if validate else None
-    options = {"shuffle": shuffle, "until": until, "validation": validation}
-    history = net.fit(X, Y, 3, engine="compiled", **options)
-    assert history.engine == "compiled"
-    assert history == twin.fit(X, Y, 3, engine="objects", **options)
-    assert bits(net) == bits(twin)
-    X, _ = random_data(net, 19)
-    assert (
-        net.predict(X, engine="compiled").tobytes() == twin.predict(X, engine="objects").tobytes()
-    )
+    validation = random_data(net, 3, seed=1) if validate else None
+    assert_engines_agree(net, rows=5, shuffle=shuffle, until=until, validation=validation)
 
 
 @given(dags() | layered(), st.sampled_from(["objects", "compiled"]))

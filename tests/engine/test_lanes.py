@@ -17,7 +17,7 @@ from synnet.engine.compiled.places import Places
 from synnet.engine.compiled.rule import Rule
 from synnet.losses import Squared
 from tests.benchmarks.graphs import prune, scatter
-from tests.helpers import GATES, bits, random_data
+from tests.helpers import GATES, assert_engines_agree, random_data
 
 
 def pruned(**options):
@@ -33,15 +33,6 @@ def groups(net):
 
 def kinds(net):
     return [group.kind for group in groups(net)]
-
-
-def assert_engines_agree(net):
-    X, Y = random_data(net, 19)
-    twin = net.copy()
-    assert net.fit(X, Y, 3, engine="compiled") == twin.fit(X, Y, 3, engine="objects")
-    assert bits(net) == bits(twin)
-    compiled, plain = net.predict(X, engine="compiled"), twin.predict(X, engine="objects")
-    assert compiled.tobytes() == plain.tobytes()
 
 
 @settings(max_examples=60)

@@ -33,8 +33,9 @@ class Kind(Enum):
 ALIKE = (Kind.ALONE, Kind.ALIKE_4, Kind.ALIKE_8, Kind.ALIKE_16)  # from narrow to wide
 
 GENERATOR = ("state_high", "state_low", "increment_high", "increment_low")  # as bits, not floats
-SETTINGS = ("rate", "momentum", "weight_decay")
-FLOAT_HEADER = (*GENERATOR, *SETTINGS)
+# The numbers in `Settings`. They are spelled out here, where the cache sees any change of place.
+RATES = ("rate", "momentum", "weight_decay")
+FLOAT_HEADER = (*GENERATOR, *RATES)
 LISTS = (
     "inputs", "outputs", "active", "active_backward", "groups", "groups_backward",
     "droppable", "droppable_quads",

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, LINE, SETTINGS
+from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, LINE, RATES
 from synnet.engine.compiled.places import Places
 from synnet.engine.compiled.records import pack_wiring
 from synnet.engine.compiled.rule import Rule
@@ -27,7 +27,7 @@ class Packed:
         places = self.places
         # Unused lanes read on past their group's last weight, so leave room at the end.
         floats = _aligned_zeros(places.first_weight + 3 * places.weight_count + BLOCK * BLOCK)
-        for name in SETTINGS:
+        for name in RATES:
             floats[FLOAT_HEADER.index(name)] = getattr(plan.settings, name)
         for name, cells in self.cells.items():
             if name != "packed_target":

@@ -13,7 +13,7 @@ from synnet.engine.compiled.cursor import ONE, ZERO, Cursor
 from synnet.engine.compiled.freeze import Namespace
 from synnet.engine.compiled.generator import draw
 from synnet.engine.compiled.handles import Attribute, Call, Handle, Items
-from synnet.engine.compiled.layout import BLOCK, LISTS, SETTINGS, WEIGHT_ROWS
+from synnet.engine.compiled.layout import BLOCK, LISTS, RATES, WEIGHT_ROWS
 from synnet.engine.compiled.padding import PADDED
 from synnet.engine.compiled.rule import FIXED
 from synnet.engine.compiled.vectors import DOUBLE, INT, Vector, by_lane, floats, join
@@ -243,7 +243,7 @@ class SettingsHandle(Handle):
     def attribute(self, name: str) -> Attribute | None:
         if name == "loss":
             return self.to(OneOf(self.rule, 1, "losses"), at=lambda c: c.header("loss"))
-        if name in SETTINGS:
+        if name in RATES:
             return Attribute(types.float64, lambda c: c.header(name))
         return None
 

@@ -1,7 +1,6 @@
 """Write the packed ints, which say how a network is wired."""
 
 from collections import defaultdict
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,9 +26,11 @@ def pack_wiring(plan: Plan, rule: Rule, places: Places) -> NDArray[np.int32]:
     slots, ints = places.slots, [0] * places.first_weight
 
     def append(name: str, columns: Columns) -> dict[str, int]:
-        start = len(ints)
-        ints.extend(chain.from_iterable(zip(*columns, strict=True)))
-        return {f"{name}_at": start, f"{name}_count": len(columns[0])}
+        start, count = len(ints), len(columns[0])
+        ints.extend([0] * (count * len(columns)))
+        for i, column in enumerate(columns):
+            ints[start + i :: len(columns)] = column
+        return {f"{name}_at": start, f"{name}_count": count}
 
     def write(neuron: Neuron, **values: int) -> None:
         values["gate"] = rule.gate_index[id(neuron.gate)]
@@ -61,11 +62,12 @@ def pack_wiring(plan: Plan, rule: Rule, places: Places) -> NDArray[np.int32]:
 
     leaders = [group.neurons[0] for group in places.groups]
     members = plan.inputs, plan.outputs, plan.active, plan.active[::-1], leaders, leaders[::-1]
-    listed = [[slots[neuron] for neuron in neurons] for neurons in (*members, plan.droppable)]
-    in_order = listed[-1] == sorted(listed[-1])  # or quads would get each other's draws
-    listed.append(sorted({slot // QUAD * QUAD for slot in listed[-1] if in_order}))
+    listed = [[slots[neuron] for neuron in neurons] for neurons in members]
+    droppable = [slots[neuron] for neuron in plan.droppable]
+    in_order = droppable == sorted(droppable)  # or quads would get each other's draws
+    quads = sorted({slot // QUAD * QUAD for slot in droppable}) if in_order else []
     header = {"synapses": places.weight_count, "loss": rule.loss_index[id(plan.settings.loss)]}
-    for name, column in zip(LISTS, listed, strict=True):
+    for name, column in zip(LISTS, [*listed, droppable, quads], strict=True):
         header |= append(name, [column])
     ints[: len(INT_HEADER)] = [header[name] for name in INT_HEADER]
     return np.array(ints, dtype=np.int32)

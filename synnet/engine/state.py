@@ -70,7 +70,8 @@ class State(NeuronState):
 @contextmanager
 def looking(plan: Plan) -> Iterator[None]:
     """Fire neurons freely inside this block: their numbers are put back after it."""
-    before = NeuronState(plan.neurons)
+    plain = all(type(neuron) is Neuron for neuron in plan.active)  # which fires without learning
+    before = NeuronState(plan.neurons) if plain else State(plan)
     try:
         yield
     finally:

@@ -7,17 +7,21 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numba.core import types
 from numba.core.compiler import run_frontend
+from numba.core.registry import cpu_target
 
 from synnet import Gate, Network, Neuron, SynnetError
 from synnet.editing import unmarked
+from synnet.engine.compiled import lanes
 from synnet.engine.compiled.layout import Kind
+from synnet.engine.compiled.mixed import MixedNeurons
 from synnet.engine.compiled.padding import PADDED, PadLoops
 from synnet.engine.compiled.places import Places
 from synnet.engine.compiled.rule import Rule
 from synnet.losses import Squared
 from tests.benchmarks.graphs import prune, scatter
-from tests.helpers import GATES, assert_engines_agree, random_data
+from tests.helpers import GATES, assert_engines_agree, bits, random_data
 
 
 def pruned(**options):
@@ -52,7 +56,7 @@ def test_irregular_graphs_agree_to_the_bit(sizes, gates, cut, dropouts, decay):
 
 
 def test_a_pruned_layer_shares_vectors_but_a_chain_cannot():
-    assert kinds(pruned()).count(Kind.MIXED) >= 5
+    assert {Kind.MIXED_4, Kind.MIXED_8} <= set(kinds(pruned()))
     assert kinds(Network([1] * 6)) == [Kind.ALONE] * 5
 
 
@@ -60,7 +64,7 @@ def test_neurons_with_the_same_gate_find_each_other():
     net = Network([5, 8, 1])
     for neuron in list(net.layers[1])[::2]:
         neuron.gate = "tanh"
-    assert kinds(net) == [Kind.MIXED, Kind.MIXED, Kind.ALONE]
+    assert kinds(net) == [Kind.MIXED_4, Kind.MIXED_4, Kind.ALONE]
 
 
 def test_one_big_neuron_is_not_given_lanes_of_padding():
@@ -70,7 +74,7 @@ def test_one_big_neuron_is_not_given_lanes_of_padding():
             net.disconnect(f"i{i}", small)
     net.disconnect("i0", "h1_1")
     net.disconnect("i1", "h1_2")
-    assert kinds(net)[:2] == [Kind.ALONE, Kind.MIXED]
+    assert kinds(net)[:2] == [Kind.ALONE, Kind.MIXED_4]
 
 
 class Sinc(Gate):
@@ -180,6 +184,62 @@ def test_a_rule_that_writes_to_its_neighbours_keeps_the_order_of_the_neurons():
     assert_engines_agree(net)
 
 
+class Hasty(Neuron):
+    """Fires on its first few synapses only, but trains them all, even when it is dropped."""
+
+    def calculate_output(self):
+        total = 0.0
+        for i, synapse in enumerate(self.synapses_in):
+            if i == 4 or self.dropped:
+                break
+            total += synapse.weight * synapse.source.output
+        self.activation = total
+        self.output = self.gate_output = self.gate.calculate(total)
+
+    def hidden_train(self, settings):
+        self.error = 0.1
+        self.update_weights(settings)
+        super().hidden_train(settings)
+        self.output = -1.0
+
+
+@pytest.mark.parametrize("sizes", [[7, 11, 9, 4], [3, 1, 1], [7, 1, 1]])
+def test_training_sees_the_outputs_that_firing_did_not_look_at(sizes):
+    net = Network(sizes, neuron_type=Hasty, dropout=0.3, seed=0)
+    prune(net, 0.2)
+    assert_engines_agree(net)
+
+
+class Wearing(Neuron):
+    """Wears its weights down as it fires, and objects to being dropped."""
+
+    def calculate_output(self):
+        if self.dropped:
+            raise ValueError("I was dropped")
+        super().calculate_output()
+        for synapse in self.synapses_in:
+            synapse.weight *= 0.999
+
+
+def test_a_rule_raises_only_if_some_neuron_comes_to_that_line():
+    assert_engines_agree(pruned(neuron_type=Wearing, dropout=1e-9))
+    net = pruned(neuron_type=Wearing)
+    with pytest.raises(ValueError, match="I was dropped"):
+        net.fit(*random_data(net), 1, engine="compiled")
+
+
+@pytest.mark.parametrize("engine", ["objects", "compiled"])
+def test_looking_changes_no_weight_even_if_firing_does(engine):
+    net = pruned(neuron_type=Wearing, dropout=0)
+    X, Y = random_data(net)
+    before, unwatched = bits(net), net.copy()
+    net.predict(X, engine=engine)
+    assert bits(net) == before
+    net.fit(X, Y, 3, engine=engine, validation=(X, Y))
+    unwatched.fit(X, Y, 3, engine=engine)
+    assert bits(net) == bits(unwatched)
+
+
 @pytest.mark.parametrize("cut", [0, 0.3])
 def test_what_vectors_cannot_do_is_done_a_neuron_at_a_time(cut, monkeypatch):
     def huber(self, target, output, slope):
@@ -193,6 +253,30 @@ def test_what_vectors_cannot_do_is_done_a_neuron_at_a_time(cut, monkeypatch):
     for neuron in net.layers[2]:
         neuron.dropout = 0.3
     assert_engines_agree(net)
+
+
+class Dicey(Neuron):
+    def roll_dropout(self, roll):
+        self.scale = roll
+
+
+def test_the_rolls_are_numpys_draws_to_the_last_bit():
+    net = Network([2, 301, 30, 1], neuron_type=Dicey, dropout=0.5, rate=0.001, seed=0)
+    prune(net, 0.5)  # so that the groups are not in the order of the draws
+    for neuron in net.plan().hidden[::7]:
+        neuron.dropout = 0
+    droppable, rng = net.plan().droppable, net.copy().rng
+    for _ in range(20):
+        net.fit([[0, 1]], [0], 1, shuffle=False, engine="compiled")
+        assert [neuron.scale for neuron in droppable] == rng.random(len(droppable)).tolist()
+
+
+def test_no_part_of_the_built_in_rule_falls_back_to_single_neurons():
+    plan, row = lanes.GroupedPlan(Rule(pruned().plan())), types.float64[::1]
+    for name, args in ("roll_dropout", ()), ("fire", ()), ("learn", (row,)):
+        plan.attribute(name).type.first.resolve(cpu_target.typing_context, args, {})
+    for action in lanes._fire, lanes._train_hidden, lanes._train_output:
+        assert MixedNeurons(plan.rule, 8, "own") in [neurons for neurons, _ in action.signatures]
 
 
 def is_padded(function):

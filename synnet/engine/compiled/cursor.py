@@ -8,8 +8,10 @@ from llvmlite import ir
 
 from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, INT_HEADER, QUAD, RECORD
 from synnet.engine.compiled.vectors import AVX2, DOUBLE, INDEX, INT, bits, blend, call
+from synnet.engine.state import FIELDS
 
-ZERO, ONE, NO_GUARD = INT(0), INT(1), INT(-1)
+ZERO, ONE = INT(0), INT(1)
+EVERY, AWAKE, DROPPED = map(INT, range(3))
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class Cursor:
     learning: Any = ZERO  # 1 inside one of this neuron's training methods
     width: Any = ONE  # of the neuron's group
     may_be_frozen: Any = ONE  # 0 if none of its incoming synapses is
-    guard: Any = NO_GUARD  # the number of a field that picks the lanes that act:
-    sense: Any = ZERO  # those where it is set, if this is 1, and else those where it is 0
+    signals: Any = ZERO  # whether its sources' outputs are being noted, or have been: signals.py
+    turn: Any = EVERY  # which lanes act
 
     @classmethod
     def of(cls, context: Any, builder: Any, value: Any) -> Self:
@@ -68,6 +70,12 @@ class Cursor:
     def record(self, name: str) -> Any:
         return self.int_at(self.plus(self.slot, RECORD.index(name), BLOCK))
 
+    def records(self, name: str, width: int) -> Any:
+        """Return one entry of each lane's record."""
+        first = self.builder.gep(self.ints, [self.cell(RECORD.index(name))])
+        entries = self.builder.bitcast(first, ir.VectorType(INDEX, width).as_pointer())
+        return self.builder.zext(self._constant(entries), ir.VectorType(INT, width))
+
     def _constant(self, pointer: Any) -> Any:
         """Load something that no run changes, and let LLVM know, so that it leaves the loops."""
         value = self.builder.load(pointer, align=4)
@@ -94,34 +102,42 @@ class Cursor:
         return self._only(field, self.builder.load(self.pointer(index, width), align=8))
 
     def store(self, field: str, index: Any, width: int, value: Any) -> None:
-        """Store `value`, but not in the lanes that the guard keeps from acting."""
-        builder = self.builder
+        """Store `value` in the lanes whose turn it is."""
         if width > 1:
-            # Not by `load`: LLVM would keep an earlier one, and run out of registers.
-            old, ints = builder.load(self.pointer(index, width), align=8), ir.VectorType(INT, width)
+            old = self._afresh(index, width)
             if AVX2 and width == QUAD:  # computes nothing, but rules out a masked store
-                old = call(builder, "llvm.arithmetic.fence.{}", old)
-            signs = builder.sub(ints(None), builder.bitcast(self._guards(width), ints))
-            blends = blend(builder, signs, value, old), blend(builder, signs, old, value)
-            value = self._by_guard(value, *blends)
-        self._only(field, builder.store(value, self.pointer(index, width), align=8))
+                old = call(self.builder, "llvm.arithmetic.fence.{}", old)
+            value = self.in_turn(value, old)
+        self.store_all(field, index, width, value)
+
+    def store_all(self, field: str, index: Any, width: int, value: Any) -> None:
+        self._only(field, self.builder.store(value, self.pointer(index, width), align=8))
+
+    def in_turn(self, value: Any, others: Any) -> Any:
+        """Return `value` in the lanes whose turn it is, and else `others`."""
+        builder, dropped = self.builder, self._dropped(value.type.count)
+        blends = blend(builder, dropped, others, value), blend(builder, dropped, value, others)
+        return self._by_turn(value, *blends)
 
     def acting(self, width: int) -> Any:
-        """Return a bit for each lane that acts."""
-        builder, guards = self.builder, self._guards(width)
+        """Return a bit for each lane that holds a neuron whose turn it is."""
+        builder, flags = self.builder, self._dropped(width)
         present = builder.sub(builder.shl(ONE, self.lanes), ONE)
-        picked = bits(builder, builder.fcmp_ordered("!=", guards, guards.type(None)))
-        return builder.and_(present, self._by_guard(present, picked, builder.not_(picked)))
+        dropped = bits(builder, builder.icmp_signed("<", flags, flags.type(None)))
+        return builder.and_(present, self._by_turn(present, builder.not_(dropped), dropped))
 
-    def _guards(self, width: int) -> Any:
-        # The other guard, `dropout`, never changes, so it can pass for this field. With NO_GUARD,
-        # the load stays inside the array, and goes unused.
-        return self.load("dropped", self.cell(self.guard), width)
+    def _afresh(self, index: Any, width: int) -> Any:
+        """Not by `load`, for which LLVM would keep an earlier value, and run out of registers."""
+        return self.builder.load(self.pointer(index, width), align=8)
 
-    def _by_guard(self, without: Any, where_set: Any, where_zero: Any) -> Any:
+    def _dropped(self, width: int) -> Any:
+        flags = self._afresh(self.cell(FIELDS.index("dropped")), width)
+        return self.builder.bitcast(flags, ir.VectorType(INT, width))
+
+    def _by_turn(self, every: Any, awake: Any, dropped: Any) -> Any:
         builder = self.builder
-        guarded = builder.select(builder.icmp_signed("==", self.sense, ONE), where_set, where_zero)
-        return builder.select(builder.icmp_signed("==", self.guard, NO_GUARD), without, guarded)
+        some = builder.select(builder.icmp_signed("==", self.turn, AWAKE), awake, dropped)
+        return builder.select(builder.icmp_signed("==", self.turn, EVERY), every, some)
 
 
 PARTS = [part.name for part in fields(Cursor)[2:]]

@@ -15,8 +15,8 @@ from synnet.neuron import Neuron
 from synnet.synapse import Synapse
 
 Sorts = dict[Neuron, object]  # what the lanes of any group share; None for one that acts alone
-OWN_WORK = 10  # what a neuron costs besides its synapses, counted in synapses
-MIXED_COST = 2.4  # what a mixed group costs, counted in lone neurons as big as its biggest
+# What a row of synapses costs, and what the rest of a group does, in synapses of a lone neuron.
+COSTS = {Kind.ALONE: (1, 10), Kind.MIXED_4: (2.4, 24), Kind.MIXED_8: (4.2, 32)}
 
 
 class Group(NamedTuple):
@@ -34,7 +34,7 @@ def form_groups(plan: Plan, gates: dict[int, int], ranks: dict[Synapse, int]) ->
     sorts: Sorts = {
         neuron: None
         if any(map(attrgetter("frozen"), neuron.synapses_in))
-        else (gates[id(neuron.gate)], neuron.threshold_frozen, neuron in hidden)
+        else (gates[id(neuron.gate)], neuron.threshold_frozen, neuron in hidden, neuron.dropout > 0)
         for neuron in plan.active
     }
 
@@ -79,18 +79,20 @@ def _mix(neurons: list[Neuron], sorts: Sorts) -> Iterator[Group]:
         for neuron in sorter.get_ready():
             heappush(ready[sorts[neuron]], turns[neuron])
         heap = min(filter(None, ready.values()), key=itemgetter(0))
-        lanes = [by_urgency[heappop(heap)] for _ in heap[: Kind.MIXED.width]]
+        lanes = [by_urgency[heappop(heap)] for _ in heap[: Kind.MIXED_8.width]]
         if sorts[lanes[0]] is None:
             group = Group(lanes[:1], Kind.FROZEN)
         else:
-            group = Group(lanes, Kind.MIXED) if _repays(lanes) else Group(lanes[:1], Kind.ALONE)
+            group = min((Group(lanes[: kind.width], kind) for kind in COSTS), key=_cost_of_work)
         for neuron in lanes[len(group.neurons) :]:
             heappush(heap, turns[neuron])
         sorter.done(*group.neurons)
         yield group
 
 
-def _repays(lanes: list[Neuron]) -> bool:
-    ins, outs = [len(n.synapses_in) for n in lanes], [len(n.synapses_out) for n in lanes]
-    apart = sum(ins) + sum(outs) + OWN_WORK * len(lanes)
-    return MIXED_COST * (max(ins) + max(outs) + OWN_WORK) < apart
+def _cost_of_work(group: Group) -> float:
+    """Return what a group would cost, as a share of what its neurons cost alone."""
+    ins = [len(neuron.synapses_in) for neuron in group.neurons]
+    outs = [len(neuron.synapses_out) for neuron in group.neurons]
+    (per_row, own), (_, own_alone) = COSTS[group.kind], COSTS[Kind.ALONE]
+    return (per_row * (max(ins) + max(outs)) + own) / (sum(ins + outs) + own_alone * len(ins))

@@ -31,6 +31,10 @@ class Attribute(NamedTuple):
     get: Callable[[Cursor], Any]
     set: Callable[[Cursor, Any], None] | None = None
 
+    def follow(self, cursor: Cursor) -> Cursor:
+        """Return the cursor of an attribute that is a handle."""
+        return Cursor.of(cursor.context, cursor.builder, self.get(cursor))
+
 
 class Handle(types.Type):
     """The type of a handle. It stands for `width` objects at once, and is passed by value."""

@@ -11,14 +11,14 @@ from numba.core import cgutils, types
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 
-from synnet.engine.compiled.cursor import ONE, ZERO, Cursor
+from synnet.engine.compiled.cursor import AWAKE, DROPPED, ONE, ZERO, Cursor
 from synnet.engine.compiled.handles import Attribute, Either, Method, register_handles
 from synnet.engine.compiled.inlining import inline
-from synnet.engine.compiled.layout import ALIKE, BLOCK, Kind
+from synnet.engine.compiled.layout import ALIKE, BLOCK, MIXED, Kind
 from synnet.engine.compiled.mixed import MixedNeurons
 from synnet.engine.compiled.parts import Neurons, PlanHandle
 from synnet.engine.compiled.rolls import roll_quads
-from synnet.engine.compiled.rule import Rule
+from synnet.engine.compiled.signals import before_firing, before_training
 from synnet.engine.compiled.vectors import INT
 
 
@@ -78,7 +78,7 @@ class GroupedPlan(PlanHandle):
 
     def attribute(self, name: str) -> Attribute | None:
         in_lanes = {"roll_dropout": roll_quads, "fire": _fire_groups, "learn": _train_groups}
-        found = super().attribute("roll_dropout" if name == "roll_in_turn" else name)
+        found = super().attribute(name)
         if found and name in in_lanes:
             plain = Method(self, "in_order", _train_in_order) if name == "learn" else found.type
             return self.to(Either(Method(self, f"{name}_in_lanes", in_lanes[name]), plain))
@@ -105,28 +105,40 @@ def _act(typing: Any, action: Any, first: Any, settings: Any) -> Any:
 
     calls = {kind: resolve(Neurons(first.rule, kind.width, "own")) for kind in ALIKE}
     with suppress(NumbaError):  # such as from a loop that cannot be padded
-        calls[Kind.MIXED] = resolve(MixedNeurons(first.rule, Kind.MIXED.width, "own"))
+        calls |= {kind: resolve(MixedNeurons(first.rule, kind.width, "own")) for kind in MIXED}
+    prepare_signals = before_firing if action.dispatcher is _fire else before_training
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         cursor = Cursor.of(context, builder, args[1])
         size = cursor.record("size")
 
         def call(kind: Kind, group: Cursor) -> None:
-            context.get_function(action, calls[kind])(builder, [group.value(), args[2]])
+            code = action.dispatcher.overloads[calls[kind].args]
+            context.add_linking_libs([code.library])
+            status, _ = context.call_internal_no_propagate(
+                builder, code.fndesc, calls[kind], [group.value(), args[2]]
+            )
+            with (  # a turn that no lane takes must not raise either
+                cgutils.if_unlikely(builder, status.is_error),
+                builder.if_then(cgutils.is_not_null(builder, group.acting(kind.width))),
+            ):
+                context.call_conv.return_status_propagate(builder, status)
 
-        in_turn, done = builder.append_basic_block("in_turn"), builder.append_basic_block("done")
-        switch = builder.switch(cursor.record("kind"), in_turn)  # FROZEN, and MIXED if it failed
+        singly, done = builder.append_basic_block("singly"), builder.append_basic_block("done")
+        switch = builder.switch(cursor.record("kind"), singly)  # FROZEN, and MIXED if it failed
         for kind in calls:  # each gets its own copy of the code, which LLVM fits to the constants
             switch.add_case(INT(kind.number), block := builder.append_basic_block(kind.name))
             builder.position_at_end(block)
             group = replace(cursor, width=INT(kind.width), may_be_frozen=ZERO, lanes=size)
             group = replace(group, floats=_afresh(builder, cursor.floats))
+            if kind in (Kind.ALONE, *MIXED):
+                group = prepare_signals(calls[kind].args[0], group)
             if kind is Kind.ALONE:
                 call(kind, group)
             else:
-                _in_lanes(group, first.rule, kind.width, partial(call, kind))
+                _in_lanes(group, kind.width, partial(call, kind))
             builder.branch(done)
-        builder.position_at_end(in_turn)
+        builder.position_at_end(singly)
         with cgutils.for_range(builder, size) as loop:
             call(Kind.ALONE, replace(cursor, slot=cursor.plus(cursor.slot, loop.index)))
         builder.branch(done)
@@ -136,11 +148,10 @@ def _act(typing: Any, action: Any, first: Any, settings: Any) -> Any:
     return types.none(action, first, settings), emit
 
 
-def _in_lanes(group: Cursor, rule: Rule, width: int, call: Callable[[Cursor], None]) -> None:
+def _in_lanes(group: Cursor, width: int, call: Callable[[Cursor], None]) -> None:
     """A branch on `dropped` cannot differ by lane, so the two sorts of lane go in turn."""
     builder = group.builder
-    awake = replace(group, guard=INT(rule.fields.index("dropped")))
-    dropped = replace(awake, sense=ONE)
+    awake, dropped = replace(group, turn=AWAKE), replace(group, turn=DROPPED)
     at_once, in_two, done = (builder.append_basic_block() for _ in range(3))
     # With dropout, a look at the dice would cost more in branches guessed wrong than it saves.
     with builder.if_then(cgutils.is_null(builder, group.record("droppable"))):

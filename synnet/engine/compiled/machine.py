@@ -29,7 +29,7 @@ class CompiledMachine(Machine):
         self.packed = Packed(plan, rule, abreast)
 
     def checkpoint(self) -> Callable[[], None]:
-        floats, generator = self.packed.floats, self.plan.rng.bit_generator
+        floats, generator = self.packed.changing, self.plan.rng.bit_generator
         numbers, state = floats.copy(), generator.state
 
         def restore() -> None:
@@ -49,9 +49,8 @@ class CompiledMachine(Machine):
             return int(self.loops["train_rows"](*arrays, *course, start, stop, bar, means))
 
     def _predict_rows(self, X: Floats, Y: Floats, outputs: Floats, losses: Floats) -> None:
-        floats = self.packed.floats
-        before = floats[: self.packed.places.first_weight].copy()
+        restore = self.checkpoint()
         try:
-            self.predict_loop(floats, self.packed.ints, X, Y, outputs, losses)
+            self.predict_loop(self.packed.floats, self.packed.ints, X, Y, outputs, losses)
         finally:
-            floats[: len(before)] = before
+            restore()

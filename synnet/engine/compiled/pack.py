@@ -4,7 +4,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, LINE, RATES
+from synnet.engine.compiled.generator import jumps, word_places
+from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, LINE, PACKED_FIELDS, QUAD, RATES
 from synnet.engine.compiled.places import Places
 from synnet.engine.compiled.records import pack_wiring
 from synnet.engine.compiled.rule import Rule
@@ -22,21 +23,32 @@ class Packed:
         self.state = np.concatenate([*(self.cells[name] for name in FIELDS), self.places.weights])
         self.ints = pack_wiring(plan, rule, self.places)
         self.floats = self._pack_numbers(plan)
+        self._pack_jumps()
+        # All that one sample hands on to the next, which ends with the prev_weights.
+        self.changing = self.floats[: self.places.first_weight + 2 * self.places.weight_count]
 
     def _pack_numbers(self, plan: Plan) -> Floats:
         places = self.places
         # Unused lanes read on past their group's last weight, so leave room at the end.
-        floats = _aligned_zeros(places.first_weight + 3 * places.weight_count + BLOCK * BLOCK)
+        floats = _aligned_zeros(places.first_weight + 4 * places.weight_count + BLOCK * BLOCK)
         for name in RATES:
             floats[FLOAT_HEADER.index(name)] = getattr(plan.settings, name)
         for name, cells in self.cells.items():
-            if name != "packed_target":
+            if name not in PACKED_FIELDS:
                 copies = cells + np.arange(places.copies)[:, None]
-                floats[copies] = list(map(attrgetter(name), places.slots))
+                values = list(map(attrgetter(name), places.slots))
+                floats[copies] = np.where(values, -1.0, 0.0) if name in self.rule.flags else values
         for row, name in enumerate(("_weight", "prev_weight", "frozen")):
-            values = np.fromiter(map(attrgetter(name), places.synapses), np.float64)
-            floats[places.weights + row * places.weight_count] = values
+            numbers = np.fromiter(map(attrgetter(name), places.synapses), np.float64)
+            floats[places.weights + row * places.weight_count] = numbers
         return floats
+
+    def _pack_jumps(self) -> None:
+        places, words = self.places, self.floats.view(np.uint64)
+        slots, ahead = np.array(places.droppable, int), jumps(len(places.droppable))
+        table = words[places.first_jump : places.first_weight].reshape(-1, 2, QUAD)
+        table[np.searchsorted(places.quads, slots - slots % QUAD), :, slots % QUAD] = ahead[1:]
+        words[word_places("jump")] = ahead[-1]
 
     def is_finite(self) -> bool:
         """Look at the numbers of real neurons and synapses. Spare lanes may hold anything."""

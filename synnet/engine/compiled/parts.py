@@ -9,13 +9,14 @@ from numba.core import cgutils, types
 from numba.core.errors import NumbaError, TypingError
 
 from synnet.editing import TRAINING_METHODS
-from synnet.engine.compiled.cursor import ONE, ZERO, Cursor
+from synnet.engine.compiled.cursor import DROPPED, ONE, ZERO, Cursor
 from synnet.engine.compiled.freeze import Namespace
 from synnet.engine.compiled.generator import draw
 from synnet.engine.compiled.handles import Attribute, Call, Handle, Items
 from synnet.engine.compiled.layout import BLOCK, LISTS, RATES, WEIGHT_ROWS
 from synnet.engine.compiled.padding import PADDED
 from synnet.engine.compiled.rule import FIXED
+from synnet.engine.compiled.signals import note, noted_or
 from synnet.engine.compiled.vectors import DOUBLE, INT, Vector, by_lane, floats, join
 
 
@@ -47,7 +48,7 @@ def _flag(name: str, index: Callable[[Cursor], Any], writable: bool) -> Attribut
         return cgutils.is_not_null(builder, builder.bitcast(cursor.load(name, index(cursor)), INT))
 
     def put(cursor: Cursor, value: Any) -> None:
-        cursor.store(name, index(cursor), 1, cursor.builder.uitofp(value, DOUBLE))
+        cursor.store(name, index(cursor), 1, cursor.builder.sitofp(value, DOUBLE))
 
     return Attribute(types.boolean, get, put if writable else None)
 
@@ -90,14 +91,16 @@ class Neurons(Handle):
     def _field(self, name: str) -> Attribute | None:
         if name == "threshold":
             return _editable(self.numbers(name), self.numbers("prev_threshold"))
+        if name == "output" and self.detail == "neighbour":
+            return noted_or(self.numbers(name), 1)
         if name not in self.rule.flags:
             return self.numbers(name)
         if self.width == 1:
             return _flag(*self._cell(name))
         if self.detail == "rows" or name == "threshold_frozen":  # the same in every lane
             return _flag(*self._cell(name))._replace(set=None)
-        if name == "dropped":  # lanes.py makes this the guard, or has seen that it is 0
-            return Attribute(types.boolean, lambda c: cgutils.is_not_null(c.builder, c.sense))
+        if name == "dropped":  # lanes.py gives the dropped lanes a turn of their own
+            return Attribute(types.boolean, lambda c: c.builder.icmp_signed("==", c.turn, DROPPED))
         return None
 
 
@@ -111,7 +114,10 @@ class SynapseList(Items):
     def nth(self, c: Cursor, n: Any) -> Any:
         if self.detail == "in":
             at = c.plus(c.record("weights"), n, c.width)
-            return c.value(at=at, other=c.int_at(c.plus(c.at, n)))
+            synapse = replace(c, at=at, other=c.int_at(c.plus(c.at, n)))
+            if self.width == 1 and type(self) is SynapseList:
+                note(self.item, synapse, n)
+            return synapse.value()
         dest, first, step = (c.int_at(c.plus(c.plus(c.at, n, 3), i)) for i in range(3))
         lane = c.builder.and_(c.slot, c.plus(-1, c.width))
         return c.value(
@@ -128,7 +134,12 @@ class Synapses(Handle):
             return self.to(Neurons(rule, width, "own"))
         if name in ("source", "dest"):
             far = Neurons(rule, 1, "shared" if width > 1 else "neighbour")
-            return self.to(far, slot=lambda c: c.other, learning=lambda c: ZERO)
+            return self.to(
+                far,
+                slot=lambda c: c.other,
+                learning=lambda c: ZERO,
+                signals=lambda c: c.signals if incoming else ZERO,
+            )
         if name not in WEIGHT_ROWS:
             return None
 
@@ -211,6 +222,9 @@ class Switch(Call):
 
     def emit(self, cursor: Cursor, signature: Any, args: Any) -> Any:
         builder, kind = cursor.builder, signature.return_type
+        if self.method == "calculate" and kind == Vector(self.width):
+            # At 0, the idle lanes never make exp ask the library.
+            args = [cursor.in_turn(arg, arg.type(None)) for arg in args]
         result = cgutils.alloca_once(builder, cursor.context.get_value_type(kind))
         done = builder.append_basic_block("done")
         switch = builder.switch(cursor.at, done)
@@ -260,7 +274,7 @@ class Random(Call):
         return types.float64()
 
     def emit(self, cursor: Cursor, signature: Any, args: Any) -> Any:
-        return cursor.builder.extract_element(draw(cursor, ONE, 1), ZERO)
+        return draw(cursor)
 
 
 class NeuronList(Items):

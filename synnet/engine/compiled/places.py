@@ -24,20 +24,26 @@ class Places:
         singles = [Group([neuron], Kind.ALONE) for neuron in plan.neurons]
         inputs, active = singles[: len(plan.inputs)], singles[len(plan.inputs) :]
         self.groups = active if abreast else form_groups(plan, rule.gate_index, self.ranks)
-        self._place_neurons([*inputs, *self.groups], BLOCK * max(len(rule.fields), len(RECORD)))
+        rows = max(len(rule.fields), len(RECORD)) | 1  # odd, or blocks would collide in the cache
+        self._place_neurons([*inputs, *self.groups], BLOCK * rows)
+        self.droppable = [self.slots[neuron] for neuron in plan.droppable]
+        self.quads = sorted({slot // QUAD * QUAD for slot in self.droppable})
+        self.first_weight = self.first_jump + (len(self.quads) + 1) * 2 * QUAD
         self._place_weights()
 
     def _place_neurons(self, groups: list[Group], block_size: int) -> None:
         self.slots: dict[Neuron, int] = {}
-        seat = 0
+        seat, droppable = 0, False
         for neurons, kind in groups:
+            if droppable != (neurons[0].dropout > 0):  # a quad of slots rolls as one, or not at all
+                seat, droppable = _round_up(seat, QUAD), not droppable
             seat = _round_up(seat, kind.width)  # so that no group straddles two blocks
             first = FIRST_SLOT + seat // BLOCK * block_size + seat % BLOCK
             self.slots |= {neuron: first + lane for lane, neuron in enumerate(neurons)}
             seat += kind.width * self.copies
         # The far end of every spare synapse: a slot in a block of zeros.
         self.nobody = FIRST_SLOT + _round_up(seat, BLOCK) // BLOCK * block_size
-        self.first_weight = self.nobody + block_size
+        self.first_jump = self.nobody + block_size
 
     def _place_weights(self) -> None:
         self.runs: dict[Neuron, range] = {}  # the places of each neuron's incoming weights

@@ -9,10 +9,9 @@ from synnet.engine.compiled.layout import (
     BLOCK,
     INT_HEADER,
     LISTS,
+    MIXED,
     PADDED_COLUMNS,
-    QUAD,
     RECORD,
-    Kind,
 )
 from synnet.engine.compiled.places import Places
 from synnet.engine.compiled.rule import Rule
@@ -23,7 +22,7 @@ Columns = list[list[int]]
 
 
 def pack_wiring(plan: Plan, rule: Rule, places: Places) -> NDArray[np.int32]:
-    slots, ints = places.slots, [0] * places.first_weight
+    slots, ints = places.slots, [0] * places.first_jump
 
     def append(name: str, columns: Columns) -> dict[str, int]:
         start, count = len(ints), len(columns[0])
@@ -38,15 +37,15 @@ def pack_wiring(plan: Plan, rule: Rule, places: Places) -> NDArray[np.int32]:
         ints[record] = [values.get(name, 0) for name in RECORD]
 
     lists = {  # alike neurons share those of the first one
-        neuron: _lists(neuron, places, kind is Kind.MIXED)
+        neuron: _lists(neuron, places, kind in MIXED)
         for neurons, kind in places.groups
-        for neuron in (neurons if kind is Kind.MIXED else neurons[:1])
+        for neuron in (neurons if kind in MIXED else neurons[:1])
     }
-    mixed = [neurons for neurons, kind in places.groups if kind is Kind.MIXED]
+    mixed = [group for group in places.groups if group.kind in MIXED]
     tables: defaultdict[Neuron, dict[str, int]] = defaultdict(dict)
     for side, groups in ("in", mixed), ("out", mixed[::-1]):  # in the order in which they are read
-        for neurons in groups:
-            table = _pad([lists[neuron][side] for neuron in neurons], side, places)
+        for neurons, kind in groups:
+            table = _pad([lists[neuron][side] for neuron in neurons], kind.width, side, places)
             tables[neurons[0]] |= append(f"padded_{side}", table)
 
     for neuron in plan.inputs:
@@ -54,7 +53,7 @@ def pack_wiring(plan: Plan, rule: Rule, places: Places) -> NDArray[np.int32]:
     for neurons, kind in places.groups:
         record = {"kind": kind.number, "width": kind.width, "size": len(neurons)}
         record["is_output"] = neurons[0] not in places.hidden
-        record["droppable"] = any(neuron.dropout for neuron in neurons)
+        record["droppable"] = neurons[0].dropout > 0
         for neuron in neurons:
             for side, columns in lists.get(neuron, {}).items():
                 record |= append(side, columns)
@@ -63,11 +62,9 @@ def pack_wiring(plan: Plan, rule: Rule, places: Places) -> NDArray[np.int32]:
     leaders = [group.neurons[0] for group in places.groups]
     members = plan.inputs, plan.outputs, plan.active, plan.active[::-1], leaders, leaders[::-1]
     listed = [[slots[neuron] for neuron in neurons] for neurons in members]
-    droppable = [slots[neuron] for neuron in plan.droppable]
-    in_order = droppable == sorted(droppable)  # or quads would get each other's draws
-    quads = sorted({slot // QUAD * QUAD for slot in droppable}) if in_order else []
     header = {"synapses": places.weight_count, "loss": rule.loss_index[id(plan.settings.loss)]}
-    for name, column in zip(LISTS, [*listed, droppable, quads], strict=True):
+    header["jumps"] = places.first_jump
+    for name, column in zip(LISTS, [*listed, places.droppable, places.quads], strict=True):
         header |= append(name, [column])
     ints[: len(INT_HEADER)] = [header[name] for name in INT_HEADER]
     return np.array(ints, dtype=np.int32)
@@ -85,11 +82,9 @@ def _lists(neuron: Neuron, places: Places, mixed: bool) -> dict[str, Columns]:
     }
 
 
-def _pad(lanes: list[Columns], side: str, places: Places) -> Columns:
-    counts = [len(own[0]) for own in lanes]
-    real = (np.arange(max(counts))[:, None] < counts) @ 2 ** np.arange(len(lanes))
-    table = [real.tolist()]
+def _pad(lanes: list[Columns], width: int, side: str, places: Places) -> Columns:
+    rows, table = max(len(own[0]) for own in lanes), []
     for i, spare in enumerate((places.nobody, places.first_weight)[: PADDED_COLUMNS[side]]):
-        columns = [own[i] for own in lanes] + [[]] * (Kind.MIXED.width - len(lanes))
-        table += [column + [spare] * (len(real) - len(column)) for column in columns]
+        columns = [own[i] for own in lanes] + [[]] * (width - len(lanes))
+        table += [column + [spare] * (rows - len(column)) for column in columns]
     return table

@@ -1,25 +1,30 @@
-"""Roll dropout for four slots at a time, if the slots are in the order of the draws."""
+"""Roll dropout for four slots at a time. Each of them has dropout, or else holds no neuron."""
 
 from typing import Any
 
+from llvmlite import ir
+from numba.core import types
 from numba.extending import intrinsic
 
-from synnet.engine.compiled.cursor import ONE, Cursor
-from synnet.engine.compiled.generator import draw
+from synnet.engine.compiled.cursor import Cursor
+from synnet.engine.compiled.generator import foresee, fractions, pass_rolls
 from synnet.engine.compiled.handles import Attribute
 from synnet.engine.compiled.inlining import inline
 from synnet.engine.compiled.layout import QUAD
 from synnet.engine.compiled.parts import Neurons
-from synnet.engine.compiled.vectors import INT, Flags, Vector
+from synnet.engine.compiled.vectors import DOUBLE, INT, Flags, Vector
+
+WORDS, FLOATS = ir.VectorType(INT, QUAD), ir.VectorType(DOUBLE, QUAD)
 
 
 @inline
 def roll_quads(plan: Any) -> None:
-    if not len(plan.droppable_quads):  # they are not, in most irregular graphs
-        plan.roll_in_turn()
-    for first in plan.droppable_quads:
-        neurons = _droppable_lanes(first)
-        neurons.roll_dropout(_rolls(neurons))
+    if len(plan.droppable_quads):
+        ahead = _draw_bits(plan, 0)  # always by one quad, so that the processor need not wait
+        for n, first in enumerate(plan.droppable_quads):
+            rolls, ahead = _rolls(ahead), _draw_bits(plan, n + 1)
+            _as_quad(first).roll_dropout(rolls)
+        _pass_rolls(plan)
 
 
 class Quad(Neurons):
@@ -32,18 +37,38 @@ class Quad(Neurons):
 
 
 @intrinsic
-def _droppable_lanes(typing: Any, first: Any) -> Any:
+def _as_quad(typing: Any, first: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        guard = INT(first.rule.fields.index("dropout"))
-        return Cursor.of(context, builder, args[0]).value(lanes=INT(QUAD), guard=guard, sense=ONE)
+        return Cursor.of(context, builder, args[0]).value(lanes=INT(QUAD))
 
     return Quad(first.rule, QUAD)(first), emit
 
 
 @intrinsic
-def _rolls(typing: Any, neurons: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cursor = Cursor.of(context, builder, args[0])
-        return draw(cursor, cursor.acting(QUAD), QUAD)
+def _draw_bits(typing: Any, plan: Any, quad: Any) -> Any:
+    """Return the random bits for the quad with that number, in the guise of floats."""
 
-    return Vector(QUAD)(neurons), emit
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        c = Cursor.of(context, builder, args[0])
+        start = c.plus(c.header("jumps"), args[1], 2 * QUAD)
+        words = (c.load("jumps", c.plus(start, row, QUAD), QUAD) for row in range(2))
+        return builder.bitcast(foresee(c, *(builder.bitcast(w, WORDS) for w in words)), FLOATS)
+
+    return Vector(QUAD)(plan, types.int64), emit
+
+
+@intrinsic
+def _rolls(typing: Any, random_bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return fractions(builder, builder.bitcast(args[0], WORDS))
+
+    return random_bits(random_bits), emit
+
+
+@intrinsic
+def _pass_rolls(typing: Any, plan: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pass_rolls(Cursor.of(context, builder, args[0]))
+        return context.get_dummy_value()
+
+    return types.none(plan), emit

@@ -8,6 +8,7 @@ from typing import Any
 
 from synnet.engine import loop
 from synnet.engine.compiled.freeze import Freezer, Function, Namespace, Opaque
+from synnet.engine.compiled.layout import PACKED_FIELDS
 from synnet.engine.plan import Plan
 from synnet.engine.state import FIELDS, own_fields
 from synnet.errors import NotCompilableError
@@ -29,7 +30,7 @@ class Rule:
         kind = _one_class(plan.neurons)
         self.neuron = Freezer(kind).namespace({})
         self.own_fields = self._find_own_fields(plan.neurons)
-        self.fields = (*FIELDS, *FIXED, *self.own_fields, "packed_target")
+        self.fields = (*FIELDS, *FIXED, *self.own_fields, *PACKED_FIELDS)
         self.flags = (*FLAGS, *(name for name, flag in self.own_fields.items() if flag))
 
         # Every built-in gate and loss goes in, so that one compilation serves all networks.

@@ -35,7 +35,7 @@ class Vector(types.Type):
 
 
 class Flags(types.Type):
-    """What `<` gives for vectors: 1.0 or 0.0 in each lane. It can be stored, but not tested."""
+    """What `<` gives for vectors: -1.0 or 0.0 in each lane. It can be stored, but not tested."""
 
     def __init__(self, width: int) -> None:
         self.width = width
@@ -137,7 +137,9 @@ def _no_identity(context: Any, builder: Any, signature: Any, args: Any) -> None:
     raise TypingError("flags cannot be tested")  # Numba would say that none `is True`
 
 
-lower_cast(Flags, Vector)(lambda context, builder, source, vector, value: value)
+@lower_cast(Flags, Vector)
+def _to_numbers(context: Any, builder: Any, source: Any, vector: Vector, flags: Any) -> Any:
+    return call(builder, "llvm.fabs.{}", flags)
 
 
 def _define(
@@ -167,7 +169,9 @@ _define(operator.neg, 1, ir.IRBuilder.fneg)
 _define(
     operator.lt,
     2,
-    lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a.type(1.0), a.type(0.0)),
+    lambda builder, a, b: builder.select(
+        builder.fcmp_ordered("<", a, b), a.type(-1.0), a.type(0.0)
+    ),
     Flags,
 )
 _define(min, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))

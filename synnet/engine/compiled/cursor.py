@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from llvmlite import ir
 
-from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, INT_HEADER, QUAD, RECORD
+from synnet.engine.compiled.layout import BLOCK, FLOAT_HEADER, INT_HEADER, QUAD, RECORD, WEIGHT_ROWS
 from synnet.engine.compiled.vectors import AVX2, DOUBLE, INDEX, INT, bits, blend, call
 from synnet.engine.state import FIELDS
 
@@ -107,15 +107,15 @@ class Cursor:
             old = self._afresh(index, width)
             if AVX2 and width == QUAD:  # computes nothing, but rules out a masked store
                 old = call(self.builder, "llvm.arithmetic.fence.{}", old)
-            value = self.in_turn(value, old)
+            value = self.in_turn(value, old, in_loop=field in WEIGHT_ROWS)
         self.store_all(field, index, width, value)
 
     def store_all(self, field: str, index: Any, width: int, value: Any) -> None:
         self._only(field, self.builder.store(value, self.pointer(index, width), align=8))
 
-    def in_turn(self, value: Any, others: Any) -> Any:
+    def in_turn(self, value: Any, others: Any, in_loop: bool = False) -> Any:
         """Return `value` in the lanes whose turn it is, and else `others`."""
-        builder, dropped = self.builder, self._dropped(value.type.count)
+        builder, dropped = self.builder, self._dropped(value.type.count, in_loop)
         blends = blend(builder, dropped, others, value), blend(builder, dropped, value, others)
         return self._by_turn(value, *blends)
 
@@ -130,8 +130,9 @@ class Cursor:
         """Not by `load`, for which LLVM would keep an earlier value, and run out of registers."""
         return self.builder.load(self.pointer(index, width), align=8)
 
-    def _dropped(self, width: int) -> Any:
-        flags = self._afresh(self.cell(FIELDS.index("dropped")), width)
+    def _dropped(self, width: int, in_loop: bool = False) -> Any:
+        index = self.cell(FIELDS.index("dropped"))
+        flags = self.load("dropped", index, width) if in_loop else self._afresh(index, width)
         return self.builder.bitcast(flags, ir.VectorType(INT, width))
 
     def _by_turn(self, every: Any, awake: Any, dropped: Any) -> Any:

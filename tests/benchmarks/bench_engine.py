@@ -27,8 +27,8 @@ SCATTERED = [
     (10,) * 5 + (3,), (100, 50, 50, 50, 10), (2, 10, 20, 2, 1), (3, 7, 1), (64, 32, 10),
 ]  # fmt: skip
 PRUNED = [
-    ((2, 10, 20, 2, 1), 0.5), ((64, 32, 10), 0.5), ((64, 32, 10), 0.8), ((201, 99, 37, 7), 0.7),
-    ((784, 128, 10), 0.5), ((784, 128, 10), 0.9),
+    ((2, 10, 20, 2, 1), 0.5), ((15, 39, 8), 0.8), ((64, 32, 10), 0.5), ((64, 32, 10), 0.8),
+    ((64, 32, 10), 0.9), ((201, 99, 37, 7), 0.7), ((784, 128, 10), 0.5), ((784, 128, 10), 0.9),
 ]  # fmt: skip
 SECONDS = 1.2  # of each of synnet's timed runs
 
@@ -113,20 +113,20 @@ def slower():
         row(sizes, *(float(f"{t * 1e9:.3g}") for t in times))
 
 
-def irregular_cost(sizes, rewire):
-    """Return the cells that compare a layered network with a rewired one, per synapse."""
-    layered, irregular = network(sizes), network(sizes)
-    rewire(irregular)
-    X, Y = data(layered, 200)
-    fit, epochs = long_fit(layered, X, Y)
-    times = best_seconds(fit, partial(irregular.fit, X, Y, epochs))
-    a, b = (
-        t / epochs / len(X) / len(net.synapses) * 1e9
-        for t, net in zip(times, (layered, irregular), strict=True)
-    )
-    density = len(irregular.synapses) / len(graphs.pairs(irregular))
-    size = f"{len(irregular.synapses):,}", f"{density:.0%}", str(len(irregular.layers))
-    return *size, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x"
+def per_synapse(*nets):
+    """Return each network's nanoseconds for one synapse and sample."""
+    fits = [long_fit(net, *data(net, 200)) for net in nets]
+    times = best_seconds(*(fit for fit, _ in fits))
+    return [
+        seconds / epochs / 200 / len(net.synapses) * 1e9
+        for seconds, (_, epochs), net in zip(times, fits, nets, strict=True)
+    ]
+
+
+def equal_in_size(net):
+    """Return the sizes of three full layers with about as many neurons at work, and synapses."""
+    hidden = len(net.neurons) - len(net.inputs) - 1
+    return round(len(net.synapses) / hidden) - 1, hidden, 1
 
 
 def sparse():
@@ -134,10 +134,18 @@ def sparse():
     table("Pairs drawn at random, ns per synapse", "Neurons of", *headings)
     for sizes in SCATTERED:
         name = f"{len(sizes)} layers of {sizes[0]}" if len(set(sizes)) == 1 else sizes
-        row(name, *irregular_cost(sizes, graphs.scatter))
+        graphs.scatter(net := network(sizes))
+        layered, ours = per_synapse(network(sizes), net)
+        count = len(net.synapses)
+        size = f"{count:,}", f"{count / len(graphs.pairs(net)):.0%}", str(len(net.layers))
+        row(name, *size, f"{layered:.2f}", f"{ours:.2f}", f"{ours / layered:.1f}x")
+    headings = "Synapses", "Pruned", "Equal in size", "Against that", "Against the whole"
     table("Pruned layers, ns per synapse", "Network", "Cut", *headings)
     for sizes, share in PRUNED:
-        row(sizes, f"{share:.0%}", *irregular_cost(sizes, partial(graphs.prune, share=share)))
+        graphs.prune(net := network(sizes), share)
+        ours, *others = per_synapse(net, network(equal := equal_in_size(net)), network(sizes))
+        costs = (f"{ours / other:.1f}x" for other in others)
+        row(sizes, f"{share:.0%}", f"{len(net.synapses):,}", f"{ours:.2f}", equal, *costs)
 
 
 def start():

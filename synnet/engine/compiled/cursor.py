@@ -11,6 +11,7 @@ from synnet.engine.compiled.vectors import AVX2, DOUBLE, INDEX, INT, bits, blend
 from synnet.engine.state import FIELDS
 
 ZERO, ONE = INT(0), INT(1)
+FLOATS = DOUBLE.as_pointer()
 EVERY, AWAKE, DROPPED = map(INT, range(3))
 
 
@@ -25,6 +26,7 @@ class Cursor:
     builder: Any
     floats: Any
     ints: Any
+    held: Any  # what dropped lanes have yet to store (turns.py); without turns, any readable floats
     slot: Any = ZERO  # of the neuron, or of the first neuron in a group
     at: Any = ZERO  # a synapse's place, a list's start or a gate's number
     other: Any = ZERO  # the slot at a synapse's far end, or a list's length
@@ -142,4 +144,4 @@ class Cursor:
 
 
 PARTS = [part.name for part in fields(Cursor)[2:]]
-LAYOUT = ir.LiteralStructType([DOUBLE.as_pointer(), INDEX.as_pointer(), *[INT] * (len(PARTS) - 2)])
+LAYOUT = ir.LiteralStructType([FLOATS, INDEX.as_pointer(), FLOATS, *[INT] * (len(PARTS) - 3)])

@@ -94,7 +94,7 @@ def _compile(rule: Rule, entry_point: str, loop: Any, on_miss: Callable[[], None
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             pairs = zip(signature.args, args, strict=True)
             data = [context.make_array(kind)(context, builder, value).data for kind, value in pairs]
-            return Cursor(context, builder, *data).value()
+            return Cursor(context, builder, *data, held=data[0]).value()
 
         return GroupedPlan(rule)(floats, ints), emit
 

@@ -1,6 +1,5 @@
 """How neurons act in compiled code: a group at a time, or on several rows at a time."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,7 +10,7 @@ from numba.core import cgutils, types
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 
-from synnet.engine.compiled.cursor import AWAKE, DROPPED, ONE, ZERO, Cursor
+from synnet.engine.compiled.cursor import ONE, ZERO, Cursor
 from synnet.engine.compiled.handles import Attribute, Either, Method, register_handles
 from synnet.engine.compiled.inlining import inline
 from synnet.engine.compiled.layout import ALIKE, BLOCK, MIXED, Kind
@@ -19,6 +18,7 @@ from synnet.engine.compiled.mixed import MixedNeurons
 from synnet.engine.compiled.parts import Neurons, PlanHandle
 from synnet.engine.compiled.rolls import roll_quads
 from synnet.engine.compiled.signals import before_firing, before_training
+from synnet.engine.compiled.turns import take_turns
 from synnet.engine.compiled.vectors import INT
 
 
@@ -136,7 +136,7 @@ def _act(typing: Any, action: Any, first: Any, settings: Any) -> Any:
             if kind is Kind.ALONE:
                 call(kind, group)
             else:
-                _in_lanes(group, kind.width, partial(call, kind))
+                take_turns(group, first.rule.fields, kind.width, partial(call, kind))
             builder.branch(done)
         builder.position_at_end(singly)
         with cgutils.for_range(builder, size) as loop:
@@ -146,23 +146,6 @@ def _act(typing: Any, action: Any, first: Any, settings: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(action, first, settings), emit
-
-
-def _in_lanes(group: Cursor, width: int, call: Callable[[Cursor], None]) -> None:
-    """A branch on `dropped` cannot differ by lane, so the two sorts of lane go in turn."""
-    builder = group.builder
-    awake, dropped = replace(group, turn=AWAKE), replace(group, turn=DROPPED)
-    at_once, in_two, done = (builder.append_basic_block() for _ in range(3))
-    # With dropout, a look at the dice would cost more in branches guessed wrong than it saves.
-    with builder.if_then(cgutils.is_null(builder, group.record("droppable"))):
-        builder.cbranch(cgutils.is_null(builder, dropped.acting(width)), at_once, in_two)
-    builder.branch(in_two)
-    for block, turns in (at_once, [group]), (in_two, [awake, dropped]):
-        builder.position_at_end(block)
-        for lanes in turns:
-            call(lanes)
-        builder.branch(done)
-    builder.position_at_end(done)
 
 
 def _afresh(builder: Any, pointer: Any) -> Any:

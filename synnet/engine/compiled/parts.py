@@ -17,6 +17,7 @@ from synnet.engine.compiled.layout import BLOCK, LISTS, RATES, WEIGHT_ROWS
 from synnet.engine.compiled.padding import PADDED
 from synnet.engine.compiled.rule import FIXED
 from synnet.engine.compiled.signals import note, noted_or
+from synnet.engine.compiled.turns import held_back
 from synnet.engine.compiled.vectors import DOUBLE, INT, Vector, by_lane, floats, join
 
 
@@ -86,6 +87,8 @@ class Neurons(Handle):
         return name, lambda c: c.cell(self.rule.fields.index(name)), writable
 
     def numbers(self, name: str) -> Attribute:
+        if self.width > 1 and self.detail == "own" and name not in FIXED:
+            return held_back(name, self.rule.fields.index(name), self.width)
         return _stored(*self._cell(name), self.width)
 
     def _field(self, name: str) -> Attribute | None:
@@ -99,7 +102,7 @@ class Neurons(Handle):
             return _flag(*self._cell(name))
         if self.detail == "rows" or name == "threshold_frozen":  # the same in every lane
             return _flag(*self._cell(name))._replace(set=None)
-        if name == "dropped":  # lanes.py gives the dropped lanes a turn of their own
+        if name == "dropped":  # turns.py gives the dropped lanes a turn of their own
             return Attribute(types.boolean, lambda c: c.builder.icmp_signed("==", c.turn, DROPPED))
         return None
 
@@ -222,9 +225,6 @@ class Switch(Call):
 
     def emit(self, cursor: Cursor, signature: Any, args: Any) -> Any:
         builder, kind = cursor.builder, signature.return_type
-        if self.method == "calculate" and kind == Vector(self.width):
-            # At 0, the idle lanes never make exp ask the library.
-            args = [cursor.in_turn(arg, arg.type(None)) for arg in args]
         result = cgutils.alloca_once(builder, cursor.context.get_value_type(kind))
         done = builder.append_basic_block("done")
         switch = builder.switch(cursor.at, done)

@@ -201,6 +201,8 @@ class Hasty(Neuron):
         self.update_weights(settings)
         super().hidden_train(settings)
         self.output = -1.0
+        if self.dropped:
+            self.activation += self.output
 
 
 @pytest.mark.parametrize("sizes", [[7, 11, 9, 4], [3, 1, 1], [7, 1, 1]])

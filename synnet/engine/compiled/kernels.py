@@ -93,8 +93,8 @@ def _compile(rule: Rule, entry_point: str, loop: Any, on_miss: Callable[[], None
     def open_plan(typing: Any, floats: Any, ints: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             pairs = zip(signature.args, args, strict=True)
-            data = [context.make_array(kind)(context, builder, value).data for kind, value in pairs]
-            return Cursor(context, builder, *data, held=data[0]).value()
+            numbers, wiring = (context.make_array(k)(context, builder, v).data for k, v in pairs)
+            return Cursor(context, builder, numbers, wiring, held=numbers).value()
 
         return GroupedPlan(rule)(floats, ints), emit
 

@@ -1,8 +1,7 @@
 """A branch on `dropped` cannot differ by lane, so the dropped and the awake lanes go in turn.
 
 The dropped go first, and what they store in their fields is held back, to be stored in one go with
-what the awake store there. Which fields those are is known once the code is inlined, so LLVM drops
-the bookkeeping.
+what the awake store there. Once the code is inlined, LLVM can tell which fields those are.
 """
 
 from collections.abc import Callable
@@ -38,6 +37,7 @@ def take_turns(
 
     builder.position_at_end(in_two)
     with builder.goto_entry_block():
+        # Not `alloca_once`, which would fill it with zeros for each sample.
         held = builder.alloca(ir.ArrayType(DOUBLE, len(fields) * SIZE))
     group = replace(group, held=builder.bitcast(held, DOUBLE.as_pointer()))
     places = [_places(group, row, width) for row in range(len(fields))]

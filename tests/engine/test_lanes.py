@@ -30,13 +30,13 @@ def pruned(**options):
     return net
 
 
-def groups(net):
+def places(net):
     plan = net.plan()
-    return Places(plan, Rule(plan), abreast=False).groups
+    return Places(plan, Rule(plan), abreast=False)
 
 
 def kinds(net):
-    return [group.kind for group in groups(net)]
+    return [group.kind for group in places(net).groups]
 
 
 @settings(max_examples=60)
@@ -180,7 +180,7 @@ class Nudging(Neuron):
 
 def test_a_rule_that_writes_to_its_neighbours_keeps_the_order_of_the_neurons():
     net = pruned(neuron_type=Nudging)
-    assert [n for group in groups(net) for n in group.neurons] != net.plan().active
+    assert [n for group in places(net).groups for n in group.neurons] != net.plan().active
     assert_engines_agree(net)
 
 
@@ -262,15 +262,18 @@ class Dicey(Neuron):
         self.scale = roll
 
 
-def test_the_rolls_are_numpys_draws_to_the_last_bit():
+@pytest.mark.parametrize("exempt", [[], ["h1_7"]])
+def test_the_rolls_are_numpys_draws_to_the_last_bit(exempt):
     net = Network([2, 301, 30, 1], neuron_type=Dicey, dropout=0.5, rate=0.001, seed=0)
     prune(net, 0.5)  # so that the groups are not in the order of the draws
-    for neuron in net.plan().hidden[::7]:
-        neuron.dropout = 0
+    for name in exempt:
+        net[name].dropout = 0
+    assert bool(places(net).quads) != bool(exempt)
     droppable, rng = net.plan().droppable, net.copy().rng
     for _ in range(20):
         net.fit([[0, 1]], [0], 1, shuffle=False, engine="compiled")
         assert [neuron.scale for neuron in droppable] == rng.random(len(droppable)).tolist()
+        assert all(neuron.scale == 1 for neuron in net.neurons if not neuron.dropout)
 
 
 def test_no_part_of_the_built_in_rule_falls_back_to_single_neurons():

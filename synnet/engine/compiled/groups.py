@@ -23,6 +23,10 @@ class Group(NamedTuple):
     neurons: list[Neuron]
     kind: Kind  # with at least as many lanes as neurons
 
+    @property
+    def droppable(self) -> bool:
+        return any(neuron.dropout for neuron in self.neurons)
+
 
 def form_groups(plan: Plan, gates: dict[int, int], ranks: dict[Synapse, int]) -> list[Group]:
     """Split the active neurons into groups, in an order in which each follows its sources.
@@ -34,7 +38,7 @@ def form_groups(plan: Plan, gates: dict[int, int], ranks: dict[Synapse, int]) ->
     sorts: Sorts = {
         neuron: None
         if any(map(attrgetter("frozen"), neuron.synapses_in))
-        else (gates[id(neuron.gate)], neuron.threshold_frozen, neuron in hidden, neuron.dropout > 0)
+        else (gates[id(neuron.gate)], neuron.threshold_frozen, neuron in hidden)
         for neuron in plan.active
     }
 

@@ -78,7 +78,7 @@ class GroupedPlan(PlanHandle):
 
     def attribute(self, name: str) -> Attribute | None:
         in_lanes = {"roll_dropout": roll_quads, "fire": _fire_groups, "learn": _train_groups}
-        found = super().attribute(name)
+        found = super().attribute("roll_dropout" if name == "roll_in_turn" else name)
         if found and name in in_lanes:
             plain = Method(self, "in_order", _train_in_order) if name == "learn" else found.type
             return self.to(Either(Method(self, f"{name}_in_lanes", in_lanes[name]), plain))

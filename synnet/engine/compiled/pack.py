@@ -23,7 +23,8 @@ class Packed:
         self.state = np.concatenate([*(self.cells[name] for name in FIELDS), self.places.weights])
         self.ints = pack_wiring(plan, rule, self.places)
         self.floats = self._pack_numbers(plan)
-        self._pack_jumps()
+        if self.places.quads:
+            self._pack_jumps()
         # All that one sample hands on to the next, which ends with the prev_weights.
         self.changing = self.floats[: self.places.first_weight + 2 * self.places.weight_count]
 

@@ -27,16 +27,19 @@ class Places:
         rows = max(len(rule.fields), len(RECORD)) | 1  # odd, or blocks would collide in the cache
         self._place_neurons([*inputs, *self.groups], BLOCK * rows)
         self.droppable = [self.slots[neuron] for neuron in plan.droppable]
-        self.quads = sorted({slot // QUAD * QUAD for slot in self.droppable})
+        quads = {slot // QUAD * QUAD for slot in self.droppable}
+        others = {slot // QUAD * QUAD for neuron, slot in self.slots.items() if not neuron.dropout}
+        self.quads = [] if quads & others else sorted(quads)  # to roll, if that touches no others
         self.first_weight = self.first_jump + (len(self.quads) + 1) * 2 * QUAD
         self._place_weights()
 
     def _place_neurons(self, groups: list[Group], block_size: int) -> None:
         self.slots: dict[Neuron, int] = {}
         seat, droppable = 0, False
-        for neurons, kind in groups:
-            if droppable != (neurons[0].dropout > 0):  # a quad of slots rolls as one, or not at all
-                seat, droppable = _round_up(seat, QUAD), not droppable
+        for group in groups:
+            neurons, kind = group
+            if group.droppable != droppable:  # they cannot share a quad that rolls as one
+                seat, droppable = _round_up(seat, QUAD), group.droppable
             seat = _round_up(seat, kind.width)  # so that no group straddles two blocks
             first = FIRST_SLOT + seat // BLOCK * block_size + seat % BLOCK
             self.slots |= {neuron: first + lane for lane, neuron in enumerate(neurons)}

@@ -50,10 +50,11 @@ def pack_wiring(plan: Plan, rule: Rule, places: Places) -> NDArray[np.int32]:
 
     for neuron in plan.inputs:
         write(neuron)
-    for neurons, kind in places.groups:
+    for group in places.groups:
+        neurons, kind = group
         record = {"kind": kind.number, "width": kind.width, "size": len(neurons)}
         record["is_output"] = neurons[0] not in places.hidden
-        record["droppable"] = neurons[0].dropout > 0
+        record["droppable"] = group.droppable
         for neuron in neurons:
             for side, columns in lists.get(neuron, {}).items():
                 record |= append(side, columns)

@@ -1,4 +1,4 @@
-"""Roll dropout for four slots at a time. Each of them has dropout, or else holds no neuron."""
+"""Roll dropout for four slots at a time, unless some neuron among them has no dropout."""
 
 from typing import Any
 
@@ -25,6 +25,8 @@ def roll_quads(plan: Any) -> None:
             rolls, ahead = _rolls(ahead), _draw_bits(plan, n + 1)
             _as_quad(first).roll_dropout(rolls)
         _pass_rolls(plan)
+    else:
+        plan.roll_in_turn()
 
 
 class Quad(Neurons):

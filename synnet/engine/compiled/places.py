@@ -29,7 +29,7 @@ class Places:
         self.droppable = [self.slots[neuron] for neuron in plan.droppable]
         quads = {slot // QUAD * QUAD for slot in self.droppable}
         others = {slot // QUAD * QUAD for neuron, slot in self.slots.items() if not neuron.dropout}
-        self.quads = [] if quads & others else sorted(quads)  # to roll, if that touches no others
+        self.quads = [] if quads & others else sorted(quads)  # else they roll one by one
         self.first_weight = self.first_jump + (len(self.quads) + 1) * 2 * QUAD
         self._place_weights()
 

@@ -20,7 +20,7 @@ WORDS, FLOATS = ir.VectorType(INT, QUAD), ir.VectorType(DOUBLE, QUAD)
 @inline
 def roll_quads(plan: Any) -> None:
     if len(plan.droppable_quads):
-        ahead = _draw_bits(plan, 0)  # always by one quad, so that the processor need not wait
+        ahead = _draw_bits(plan, 0)  # one quad ahead, so that the processor need not wait
         for n, first in enumerate(plan.droppable_quads):
             rolls, ahead = _rolls(ahead), _draw_bits(plan, n + 1)
             _as_quad(first).roll_dropout(rolls)

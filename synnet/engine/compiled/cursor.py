@@ -49,6 +49,11 @@ class Cursor:
             value = self.builder.insert_value(value, getattr(changed, part), i)
         return value
 
+    def renewed(self) -> Self:
+        """Return a copy whose `floats` LLVM takes for new, so the loops ahead get it a register."""
+        kind = ir.FunctionType(FLOATS, [FLOATS])
+        return replace(self, floats=self.builder.asm(kind, "", "=r,0", [self.floats], True))
+
     def plus(self, start: Any, count: Any, step: Any = 1) -> Any:
         """Return start + count * step."""
         start, count, step = (INT(n) if isinstance(n, int) else n for n in (start, count, step))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic
@@ -130,7 +129,7 @@ def _act(typing: Any, action: Any, first: Any, settings: Any) -> Any:
             switch.add_case(INT(kind.number), block := builder.append_basic_block(kind.name))
             builder.position_at_end(block)
             group = replace(cursor, width=INT(kind.width), may_be_frozen=ZERO, lanes=size)
-            group = replace(group, floats=_afresh(builder, cursor.floats))
+            group = group.renewed()
             if kind in (Kind.ALONE, *MIXED):
                 group = prepare_signals(calls[kind].args[0], group)
             if kind is Kind.ALONE:
@@ -146,11 +145,6 @@ def _act(typing: Any, action: Any, first: Any, settings: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(action, first, settings), emit
-
-
-def _afresh(builder: Any, pointer: Any) -> Any:
-    """Return a copy that LLVM takes for a new value, so that the loops ahead get it a register."""
-    return builder.asm(ir.FunctionType(pointer.type, [pointer.type]), "", "=r,0", [pointer], True)
 
 
 @inline

@@ -20,6 +20,7 @@ WORDS, FLOATS = ir.VectorType(INT, QUAD), ir.VectorType(DOUBLE, QUAD)
 @inline
 def roll_quads(plan: Any) -> None:
     if len(plan.droppable_quads):
+        plan = _renewed(plan)
         ahead = _draw_bits(plan, 0)  # one quad ahead, so that the processor need not wait
         for n, first in enumerate(plan.droppable_quads):
             rolls, ahead = _rolls(ahead), _draw_bits(plan, n + 1)
@@ -36,6 +37,14 @@ class Quad(Neurons):
         if name in self.rule.flags:
             return self.numbers(name)._replace(type=Flags(self.width))
         return None if name == "gate" else super().attribute(name)
+
+
+@intrinsic
+def _renewed(typing: Any, plan: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return Cursor.of(context, builder, args[0]).renewed().value()
+
+    return plan(plan), emit
 
 
 @intrinsic

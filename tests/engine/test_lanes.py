@@ -57,6 +57,7 @@ def test_irregular_graphs_agree_to_the_bit(sizes, gates, cut, dropouts, decay):
 
 def test_a_pruned_layer_shares_vectors_but_a_chain_cannot():
     assert {Kind.MIXED_4, Kind.MIXED_8} <= set(kinds(pruned()))
+    assert kinds(pruned()).count(Kind.ALONE) == 1  # of 24 neurons
     assert kinds(Network([1] * 6)) == [Kind.ALONE] * 5
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, overload
 
 import numpy as np
@@ -17,6 +19,18 @@ from synnet.synapse import Synapse
 
 MAX_SYNAPSES = 5_000_000  # about 1 GB of objects
 MAX_NEURONS = 1_000_000
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Hold off the cycle collector, whose passes over new synapses grow faster than the network."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def check_size(neurons: int, synapses: int) -> None:
@@ -171,6 +185,7 @@ class Wiring:
         """Remove a synapse."""
         self._unlink(self[source, dest])
 
+    @_without_collection()
     def _add_layer(self, names: Iterable[str], role: str, sources: list[Neuron]) -> list[Neuron]:
         """Add neurons that each listen to all of `sources`, with random start values."""
         layer = [self.add_neuron(name, role) for name in names]

@@ -1,4 +1,5 @@
 import copy
+import gc
 import pickle
 from itertools import pairwise
 
@@ -162,3 +163,13 @@ def test_a_copy_keeps_a_neurons_own_references_to_its_synapses():
     net.add_neuron("h")  # so that the copy reaches a synapse before its neuron
     twin = net.copy()
     assert [*twin["o0"].speeds] == twin["o0"].synapses_in != net["o0"].synapses_in
+
+
+@pytest.mark.parametrize("on", [True, False])
+def test_building_leaves_the_garbage_collector_as_it_was(on):
+    (gc.enable if on else gc.disable)()
+    try:
+        Network([2, 3, 1])
+        assert gc.isenabled() == on
+    finally:
+        gc.enable()

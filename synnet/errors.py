@@ -4,9 +4,7 @@ import math
 import sys
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import TypeVar
 
-T = TypeVar("T")
 LARGEST = sys.float_info.max
 
 

@@ -45,7 +45,7 @@ class Machine:
         return 100 * len(self.plan.synapses) + 500 * len(self.plan.neurons)
 
     def is_finite(self) -> bool:
-        return all(map(is_finite, self.plan.active))
+        return is_finite(*self.plan.active)
 
     def write_back(self) -> None:
         """Bring the neurons and synapses up to date. Here they always are."""

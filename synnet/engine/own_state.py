@@ -1,35 +1,49 @@
 """Snapshots of what users' code keeps: on neurons, synapses, gates, optimizers and their classes.
 
-It may be nested in any way, so it is pickled, which copies it whole and makes it easy to compare.
-Neurons, functions and whatever else cannot or must not be copied are kept by reference.
+Plain numbers need only a copy of the dict that holds them. Anything else may be nested in any way,
+so it is pickled, which copies it whole and makes it easy to compare. Neurons, functions and
+whatever else cannot or must not be copied are kept by reference.
 """
 
 import io
 import pickle
 import sys
 from collections.abc import Sequence
-from itertools import compress
-from types import FunctionType, ModuleType
+from itertools import chain, compress
+from types import FunctionType, ModuleType, NoneType
 from typing import Any
+
+import numpy as np
 
 from synnet.engine.plan import Plan
 from synnet.rule.components import Component
 from synnet.rule.fields import Part
 
+IMMUTABLE = {float, int, bool, str, NoneType, np.float64}
 
-class Holders(list[Any]):
-    """Objects that have attributes of their own, with their dicts, and then some classes."""
+
+class Holders:
+    """Objects that can have attributes of their own, and some classes."""
 
     def __init__(self, objects: Sequence[Any], classes: Sequence[type] = ()) -> None:
-        super().__init__(objects)
-        self.dicts, self.classes = [*map(vars, objects)], classes
+        self.objects, self.classes = objects, classes
+        self._dicts: list[Any] = [*map(vars, objects)]
+
+    def filled(self) -> tuple[list[Any], list[dict[str, Any]]]:
+        """Return those that have any attributes, and the attributes."""
+        if not (self.classes or any(self._dicts)):
+            return [], []
+        return (
+            [*compress(self.objects, self._dicts), *self.classes],
+            [*filter(None, self._dicts), *map(_attributes, self.classes)],
+        )
 
     def __reduce__(self) -> Any:
-        return Holders, ([*self], self.classes)  # a copy's objects have other dicts
+        return Holders, (self.objects, self.classes)  # a copy's objects have other dicts
 
 
 def holders_of(plan: Plan) -> Holders:
-    if not vars(plan).get("holders"):
+    if "holders" not in vars(plan):
         parts = [*plan.neurons, *plan.synapses]
         objects = [each for each in (*parts, *plan.components) if hasattr(each, "__dict__")]
         kinds = {kind: None for each in {*map(type, objects)} for kind in each.__mro__[:-1]}
@@ -68,24 +82,31 @@ class _Unpickler(pickle.Unpickler):
 
 
 class OwnState:
-    __slots__ = ("filled", "holders", "kept", "pickled")
+    __slots__ = ("copies", "filled", "holders", "kept", "pickled")
 
-    def __init__(self, holders: Sequence[Any], generator: object) -> None:
-        self.holders: Any = holders
-        self.filled, self.kept, self.pickled = [], [generator], b""
-        if not holders:
-            return
-        found = holders if isinstance(holders, Holders) else Holders(holders)
-        if found.classes or any(found.dicts):
-            self.filled = [*compress(found, found.dicts), *found.classes]
+    def __init__(self, holders: Holders, generator: object) -> None:
+        self.holders, self.kept, self.pickled = holders, [generator], b""
+        self.filled, dicts = holders.filled()
+        self.copies = dicts and [*map(dict.copy, dicts)]
+        if dicts and not IMMUTABLE.issuperset(map(type, chain(*map(dict.values, dicts)))):
             pickler = _Pickler(file := io.BytesIO(), 4)
             pickler.kept = self.kept
-            pickler.dump([*filter(None, found.dicts), *map(_attributes, found.classes)])
-            self.pickled = file.getvalue()
+            pickler.dump(dicts)
+            self.copies, self.pickled = [], file.getvalue()
+
+    def is_current(self) -> bool:
+        if self.pickled:
+            return self.same_as(OwnState(self.holders, self.kept[0]))
+        try:
+            return self.holders.filled() == (self.filled, self.copies)
+        except Exception:  # a number has become something like an array, whose == has no answer
+            return False
 
     def same_as(self, other: "OwnState") -> bool:
         if not self._has_same_objects(other):
             return False
+        if not (self.pickled and other.pickled):
+            return self.copies == other.copies
         try:
             return self.pickled == other.pickled or self._by_value() == other._by_value()
         except (ValueError, RecursionError):  # something contains itself
@@ -102,17 +123,18 @@ class OwnState:
         return file.getvalue()
 
     def attributes(self) -> dict[int, tuple[Any, dict[str, Any]]]:
-        """Return, by id, each holder with a copy of the attributes that it had."""
+        """Return, by id, each holder with the attributes that it had."""
         unpickler = _Unpickler(io.BytesIO(self.pickled))
         unpickler.kept = self.kept
-        copies = unpickler.load() if self.filled else []
+        copies = unpickler.load() if self.pickled else self.copies
         return {id(each): (each, own) for each, own in zip(self.filled, copies, strict=True)}
 
     def restore(self) -> None:
-        now = OwnState(self.holders, self.kept[0])
-        if now.pickled == self.pickled and now._has_same_objects(self):
-            return  # so looking leaves the very same lists in place
-        blank: dict[int, Any] = {id(each): (each, {}) for each in now.filled}
+        if self.pickled:
+            now = OwnState(self.holders, self.kept[0])
+            if now.pickled == self.pickled and now._has_same_objects(self):
+                return  # so looking leaves the very same lists in place
+        blank: dict[int, Any] = {id(each): (each, {}) for each in self.holders.filled()[0]}
         for holder, own in (blank | self.attributes()).values():
             if not isinstance(holder, type):
                 vars(holder).clear()
@@ -124,6 +146,9 @@ class OwnState:
             for name, value in own.items():
                 if vars(holder).get(name, own) is not value:
                     setattr(holder, name, value)
+
+
+NO_OWN_STATE = OwnState(Holders(()), None)
 
 
 def _attributes(kind: type) -> dict[str, Any]:

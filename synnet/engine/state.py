@@ -2,33 +2,21 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from itertools import chain, repeat
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from synnet.engine.own_state import OwnState, holders_of
+from synnet.engine.own_state import NO_OWN_STATE, Holders, OwnState, holders_of
 from synnet.engine.plan import Plan
-from synnet.rule.fields import BATCH, CHOSEN, LEARNED, SAMPLE, Kind, Part
+from synnet.rule.fields import BATCH, CHOSEN, LEARNED, SAMPLE, Kind, Part, reader, writer
 from synnet.rule.neuron import Neuron
 from synnet.rule.synapse import Synapse
 
-
-@cache
-def reader(*slots: str) -> Callable[[Iterable[Any]], list[tuple[Any, ...]]]:
-    """Return a function that gives those attributes of each part.
-
-    The stepper reads every field twice a step. Written out, that is four times as fast as getattr.
-    """
-    return eval(f"lambda parts: [({''.join(f'p.{slot}, ' for slot in slots)}) for p in parts]")  # type: ignore[no-any-return]
-
-
-@cache
-def _slots(part: type[Part]) -> tuple[tuple[str, ...], Any]:
-    slots = (*part.slots(LEARNED, CHOSEN, SAMPLE, BATCH), "memory")
-    return slots, reader(*slots)
+PARTS: list[type[Part]] = [Neuron, Synapse]
+SLOTS = {part: [*part.slots(LEARNED, CHOSEN, SAMPLE, BATCH), "memory"] for part in PARTS}
+READ = {part: reader(*SLOTS[part]) for part in PARTS}
 
 
 class Fields:
@@ -37,22 +25,26 @@ class Fields:
     __slots__ = ("part", "parts", "values")
 
     def __init__(self, part: type[Part], parts: Sequence[Any]) -> None:
-        self.part, self.parts, self.values = part, parts, _slots(part)[1](parts)
+        self.part, self.parts, self.values = part, parts, READ[part](parts)
 
     def column(self, slot: str) -> list[Any]:
-        return [*map(itemgetter(_slots(self.part)[0].index(slot)), self.values)]
+        return [*map(itemgetter(SLOTS[self.part].index(slot)), self.values)]
+
+    def is_current(self) -> bool:
+        return self.values == READ[self.part](self.parts)
 
     def read_again(self, start: int, count: int) -> None:
-        self.values[start : start + count] = _slots(self.part)[1](self.parts[start : start + count])
+        self.values[start : start + count] = READ[self.part](self.parts[start : start + count])
 
     def restore(self, *kinds: Kind) -> None:
         """Put back all the fields, or those of some kinds."""
-        for slot in self.part.slots(*kinds) if kinds else _slots(self.part)[0]:
-            deque(map(setattr, self.parts, repeat(slot), self.column(slot)), maxlen=0)
+        slots = self.part.slots(*kinds) if kinds else SLOTS[self.part]
+        rows = zip(*map(self.column, slots), strict=True) if kinds else self.values
+        deque(map(writer(*slots), self.parts, rows), maxlen=0)
 
 
 class State:
-    """A network's numbers at one moment: of all its parts, or of just some."""
+    """A network's numbers at one moment: of all its parts or, for built-in code, of just some."""
 
     __slots__ = ("clock", "neurons", "own", "plan", "synapses")
 
@@ -64,16 +56,17 @@ class State:
         moving: bool = True,  # whether their weights may move, and so change an optimizer's memory
     ) -> None:
         self.plan = plan
-        holders: Sequence[Any]
+        self.clock: Any = None
         if neurons is None:
-            neurons, synapses, holders = plan.neurons, plan.synapses, holders_of(plan)
-            self.clock: Any = plan.clock.epochs, plan.rng.bit_generator.state
-        else:  # which will do only for built-in code, whose own state is its optimizer's memory
-            remembers = moving and plan.settings.optimizer.memory
-            memories = {id(p.memory): p.memory for p in (*neurons, *synapses) if remembers}
-            self.clock, holders = None, [*memories.values()]  # fellows have one between them
+            neurons, synapses = plan.neurons, plan.synapses
+            self.clock = plan.clock.epochs, plan.rng.bit_generator.state
+            self.own = OwnState(holders_of(plan), plan.rng)
+        elif moving and plan.settings.optimizer.memory:  # the only own state of built-in code
+            memories = {id(part.memory): part.memory for part in (*neurons, *synapses)}
+            self.own = OwnState(Holders([*memories.values()]), plan.rng)
+        else:
+            self.own = NO_OWN_STATE
         self.neurons, self.synapses = Fields(Neuron, neurons), Fields(Synapse, synapses)
-        self.own = OwnState(holders, plan.rng)
 
     def restore(self, clock: bool = True) -> None:
         """Put everything back. Without `clock`, the generator and the count of epochs go on."""
@@ -83,11 +76,22 @@ class State:
         if clock and self.clock:
             self.plan.clock.epochs, self.plan.rng.bit_generator.state = self.clock
 
-    def read_again(self, neuron: Neuron) -> None:
+    def read_again(self, neuron: Neuron, moved: bool) -> None:
         """Take in a change to just one neuron and its incoming synapses."""
+        if moved and self.plan.settings.optimizer.memory:
+            self.own = OwnState(self.own.holders, self.plan.rng)
         place, first_synapse = self.plan.places[neuron]
         self.neurons.read_again(place, 1)
         self.synapses.read_again(first_synapse, len(neuron.synapses_in))
+
+    def is_current(self) -> bool:
+        """Say whether the whole network is still as it was."""
+        return (
+            self.neurons.is_current()
+            and self.synapses.is_current()
+            and self.clock == (self.plan.clock.epochs, self.plan.rng.bit_generator.state)
+            and self.own.is_current()
+        )
 
     def same_as(self, other: "State") -> bool:
         return (
@@ -139,7 +143,10 @@ def _floats(part: type[Part]) -> Any:
 _neuron_floats, _synapse_floats = _floats(Neuron), _floats(Synapse)
 
 
-def is_finite(neuron: Neuron) -> bool:
-    """Say whether all the numbers of a neuron and of its incoming synapses are finite."""
-    numbers = chain(*_neuron_floats([neuron]), *_synapse_floats(neuron.synapses_in))
-    return all(map(math.isfinite, numbers))
+def is_finite(*neurons: Neuron) -> bool:
+    """Say whether all the numbers of some neurons and of their incoming synapses are finite."""
+    rows = _neuron_floats(neurons)
+    for neuron in neurons:
+        rows += _synapse_floats(neuron.synapses_in)
+    # The sum is quicker to check, but it can overflow where no number does.
+    return math.isfinite(sum(map(sum, rows))) or all(map(math.isfinite, chain(*rows)))

@@ -25,7 +25,7 @@ def attributes(part: Neuron | Synapse) -> dict[str, Any]:
     values = {name: getattr(part, name) for name in (*part.FIELDS, *worked_out)}
     if part.memory is not None or own_fields(part):
         values |= _added(part)
-    return {name: v if type(v) in (float, bool) else _plain(v) for name, v in values.items()}
+    return {name: v if type(v) in (float, bool, int) else _plain(v) for name, v in values.items()}
 
 
 def _plain(value: Any) -> Any:

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
@@ -24,8 +24,6 @@ from synnet.rule.synapse import Synapse
 
 if TYPE_CHECKING:
     from synnet.network import Network
-
-N = TypeVar("N", bound="Network")
 
 
 class _Live(Mapping[str, Any]):

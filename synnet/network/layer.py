@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +22,6 @@ from synnet.rule.synapse import Synapse
 
 if TYPE_CHECKING:
     from synnet.network.wiring import Wiring
-
-T = TypeVar("T")
 
 
 class Layer:

@@ -82,8 +82,8 @@ def check_neurons(settings: Settings, neurons: Sequence[Neuron]) -> None:
 
 def _check_spelling(plan: Plan) -> None:
     """A synapse takes any attribute. If no rule could read one, a near miss is a typing error."""
-    for synapse in filter(vars, plan.synapses) if plan.is_stock else ():
-        for name in vars(synapse):
+    for synapse in filter(vars, plan.synapses):
+        for name in vars(synapse) if plan.is_stock else ():
             for close in difflib.get_close_matches(name, Synapse.FIELDS, 1, 0.8):
                 if abs(len(close) - len(name)) <= 1:
                     raise InvalidValueError(

@@ -47,7 +47,9 @@ class Tuning(Wiring):
     @property
     def settings(self) -> Settings:
         if self._open:
-            self._settings = replace(self._settings, **self._suited(self._open, self._settings))
+            suited = self._suited(self._open, self._settings)
+            if not suited.items() <= vars(self._settings).items():
+                self._settings = replace(self._settings, **suited)
         return self._settings
 
     @settings.setter

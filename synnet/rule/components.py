@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from functools import cache
+from typing import Any, cast
 
 from synnet.errors import InvalidValueError, choice
 from synnet.rule.fields import own_fields, unmarked
@@ -22,8 +23,9 @@ class Component:
             )
 
     def __eq__(self, other: object) -> bool:
-        alike = type(self) is type(other) and is_built_in(self) and is_built_in(other)
-        return self is other or alike
+        if self is other:
+            return True
+        return type(self) is type(other) and is_built_in(self) and is_built_in(other)
 
     def __hash__(self) -> int:
         return hash(type(self))
@@ -33,16 +35,13 @@ class Component:
         return f"{type(self).__name__}({parameters})"
 
 
-C = TypeVar("C", bound=Component)
-
-
 def as_component[C: Component](given: object, base: Any, named: Mapping[str, C]) -> C:
     """Return the component for a name, a subclass of `base` or an instance of one."""
     if isinstance(given, type) and issubclass(given, base):
         given = given()
     if not isinstance(given, base):
         return choice(base.name, given, named)
-    if given is not named.get(given.name):
+    if type(given) is not type(named.get(given.name)):
         for name, method in vars(base).items():
             if getattr(method, "__isabstractmethod__", False):
                 _require(given, base, name, inspect.getfullargspec(method).args[1:])
@@ -69,12 +68,19 @@ def is_built_in(thing: object, *methods: str) -> bool:
     With no method named, ask about the whole thing: its class, its methods and its parameters.
     """
     if not methods:
-        if not _is_ours(type(thing).__module__) or own_fields(thing):
+        kind: type = type(thing)
+        if not _is_ours(kind.__module__) or own_fields(thing):
             return False
-        members = (each for kind in type(thing).__mro__ for each in vars(kind).items())
-        methods = tuple(name for name, value in members if inspect.isfunction(value))
+        methods = method_names(kind)
     functions: list[Any] = [unmarked(getattr(getattr(thing, m), "__func__", None)) for m in methods]
     return all(_is_ours(getattr(f, "__globals__", {}).get("__name__", "")) for f in functions)
+
+
+@cache
+def method_names(kind: type) -> tuple[str, ...]:
+    """Return the names of the methods of one of synnet's own classes."""
+    members = (each for base in kind.__mro__ for each in vars(base).items())
+    return tuple({name for name, value in members if inspect.isfunction(value)})
 
 
 def _is_ours(module: str) -> bool:

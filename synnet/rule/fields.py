@@ -5,15 +5,12 @@ no other edit.
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from synnet.errors import InvalidValueError
-
-Method = TypeVar("Method", bound=Callable[..., None])
 
 
 class Kind(Enum):
@@ -63,7 +60,7 @@ class Field:
                 if previous:  # an edit by hand must leave no momentum behind
                     setattr(each, previous, value)
 
-        return property(attrgetter(slot), assign)
+        return property(eval(f"lambda part: part.{slot}"), assign)  # quicker than attrgetter
 
 
 def field(
@@ -75,6 +72,28 @@ def field(
 ) -> Any:
     """Declare a field in the body of a class."""
     return Field(default, kind, check, previous, shared or bool(previous))
+
+
+# These two write their code out, as dataclasses do, which is four times as fast as a loop over
+# the names. Building a network sets every field, and the stepper reads them all at each step.
+
+
+@functools.cache
+def reader(*slots: str) -> Callable[[Iterable[Any]], list[tuple[Any, ...]]]:
+    """Return a function that gives those attributes of each part."""
+    return eval(f"lambda parts: [{_listed(slots)} for part in parts]")  # type: ignore[no-any-return]
+
+
+@functools.cache
+def writer(*slots: str) -> Callable[[Any, Sequence[Any]], None]:
+    """Return a function that sets those attributes of one part."""
+    made: dict[str, Any] = {"__name__": __name__}
+    exec(f"def write(part, values): {_listed(slots)} = values", made)
+    return made["write"]  # type: ignore[no-any-return]
+
+
+def _listed(slots: Iterable[str]) -> str:
+    return f"({''.join(f'part.{slot}, ' for slot in slots)})"
 
 
 class _PartType(type):
@@ -93,7 +112,8 @@ class _PartType(type):
             body |= {key: each.guard() for key, each in declared.items() if each.is_guarded}
             body["__slots__"] += tuple(each.slot for each in declared.values())
             body["FIELDS"] = declared
-            body["_DEFAULTS"] = [(each.slot, each.default) for each in declared.values()]
+            body["_DEFAULTS"] = [each.default for each in declared.values()]
+            body["_set_fields"] = writer(*(each.slot for each in declared.values()))
         return super().__new__(cls, name, bases, body)
 
 
@@ -103,13 +123,13 @@ class Part(metaclass=_PartType):
     if not TYPE_CHECKING:  # a type checker cannot see the slots that the fields add
         __slots__ = ("fellows", "memory")
     FIELDS: ClassVar[dict[str, Field]]
-    _DEFAULTS: ClassVar[list[tuple[str, Any]]]
+    _DEFAULTS: ClassVar[list[Any]]
+    _set_fields: ClassVar[Callable[[Any, Sequence[Any]], None]]
 
     def __init__(self) -> None:
         self.memory: Any = None  # what an optimizer keeps about this weight or threshold
         self.fellows: tuple[Any, ...] = ()  # all that share it, if any do. The first moves it
-        for slot, default in self._DEFAULTS:
-            setattr(self, slot, default)
+        self._set_fields(self._DEFAULTS)
 
     def __getstate__(self) -> Any:
         # Following the fellows would recurse, so the network puts them back in a copy.

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 TIE = 1e-10  # an activation this near 0 is taken as 0: by hand, 0.3 - 0.1 - 0.2 is a tie
 
-TIE = 1e-10  # an activation this near 0 is taken as 0: by hand, 0.3 - 0.1 - 0.2 is a tie
-
 
 class Gate(Component):
     """Subclass this and write both methods to make a gate of your own."""

@@ -28,8 +28,9 @@ class Optimizer(Component):
         """Return what to add to one weight or threshold. `memory` belongs to that number."""
 
     def new_memory(self) -> SimpleNamespace | None:
-        start = {name: copy(value) for name, value in self.memory.items()}
-        return SimpleNamespace(**start) if start else None
+        if not self.memory:
+            return None
+        return SimpleNamespace(**{name: copy(value) for name, value in self.memory.items()})
 
 
 class Momentum(Optimizer):

@@ -52,8 +52,7 @@ class Synapse(Part):
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         # The general way is five times slower, which a big network would feel.
         twin = memo[id(self)] = object.__new__(type(self))
-        for slot, _ in self._DEFAULTS:
-            setattr(twin, slot, getattr(self, slot))
+        twin._set_fields(_get_fields(self))
         twin.source, twin.dest = deepcopy(self.source, memo), deepcopy(self.dest, memo)
         twin.fellows = ()
         twin.memory = self.memory and deepcopy(self.memory, memo)
@@ -67,3 +66,6 @@ class Synapse(Part):
         notes += ["frozen"] if self.frozen else []
         details = ", ".join([f"weight={self.weight:.4g}", *notes])
         return f"Synapse({self.source.name} -> {self.dest.name}, {details})"
+
+
+_get_fields = attrgetter(*Synapse.slots())

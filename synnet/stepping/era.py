@@ -7,7 +7,6 @@ from itertools import groupby
 from synnet.engine.loop import EpochState, batch_ends
 from synnet.engine.machine import Machine
 from synnet.engine.order import Stage, Step, split_into_steps
-from synnet.engine.plan import Plan
 from synnet.engine.state import State
 from synnet.errors import ReplayError
 from synnet.network import Network
@@ -69,7 +68,7 @@ class Era:
     note: str = ""  # what the edit changed
 
     def __post_init__(self) -> None:
-        plan = self.plan
+        self.plan = plan = self.setup.plan
         self.rows, self.batch_size = len(self.epoch.order), min(plan.batch_size, len(self.epoch.X))
         self.width = sum(len(stage.neurons) for stage in plan.order.train if stage.phase)
         self.updates = sum(len(stage.neurons) for stage in plan.order.end_batch if stage.phase)
@@ -77,10 +76,6 @@ class Era:
         self.objects = Machine(plan)
         self.base, self.base_epoch = State(plan), self.epoch.copy()
         self._steps: dict[tuple[bool, bool], tuple[list[Stage], list[Step]]] = {}
-
-    @property
-    def plan(self) -> Plan:
-        return self.setup.plan
 
     def steps(self, sample: int) -> tuple[list[Stage], list[Step]]:
         """Return what comes before the first step of a sample, and its steps."""

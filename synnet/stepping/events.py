@@ -13,9 +13,9 @@ type Part = str | tuple[str, str]  # a neuron's name, or the two ends of a synap
 
 FLAT_END = 0.01  # the share of a gate's range, at each end, in which it counts as saturated
 
-
-NEURON_NUMBERS = [*Neuron.names(LEARNED, SAMPLE, BATCH), "gradient"]
-SYNAPSE_NUMBERS = [*Synapse.names(LEARNED, BATCH), "gradient"]
+NEURON_KINDS, SYNAPSE_KINDS = (LEARNED, SAMPLE, BATCH), (LEARNED, BATCH)  # of an event's numbers
+NEURON_NUMBERS = [*Neuron.names(*NEURON_KINDS), "gradient"]
+SYNAPSE_NUMBERS = [*Synapse.names(*SYNAPSE_KINDS), "gradient"]
 
 if TYPE_CHECKING:
 
@@ -59,11 +59,11 @@ class Event(NamedTuple):
     weight_decay: float
     loss_name: str
     custom: tuple[str, ...]  # the overridden methods, and "gate", "loss" or "optimizer"
-    loss: float | None  # the sample's loss, on its last backward step
-    epoch_loss: float | None  # the epoch's mean loss, on its last step
-    finite: bool  # false if this step left the finite numbers
-    diverged: bool  # true if it did, or if the loss exploded; the timeline ends here
     time: int | None  # the time step of a sequence, from 0; None for plain rows and for updates
+    loss: float | None  # the sample's loss, on its last backward step
+    epoch_loss: float | None = None  # the epoch's mean loss, on its last step
+    finite: bool = True  # false if this step left the finite numbers
+    diverged: bool = False  # true if it did, or if the loss exploded; the timeline ends here
 
     @property
     def changes(self) -> dict[str | tuple[str, str], tuple[float, float]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,7 +27,6 @@ from synnet.stepping.events import Event
 from synnet.stepping.timeline import Timeline
 from synnet.stepping.watches import Watches
 
-T = TypeVar("T")
 UNITS = {"neuron": "", "layer": "_layer", "sample": "_sample", "epoch": "_epoch"}  # of step, back
 
 
@@ -122,7 +121,7 @@ class Moves:
     def step(self, count: int = 1) -> Event | None:
         """Let the next neuron fire, sit out or train."""
         if type(count) is int and count == 1 and self.position < self._timeline.end:
-            self._move(Timeline.step, short=True)  # the usual case, by the shortest way
+            self._move(self._step, short=True)  # the usual case, by the shortest way
             return self._timeline.event
         return self._go(lambda: self.position + whole("count", count))
 
@@ -239,15 +238,11 @@ class Moves:
         clock, setup = self.net.clock, self._timeline.era.setup
         if self._looks != clock.looks:  # `feed_forward` only looks
             self._looks, looked, clock.looked = clock.looks, clock.looked, []
-            if (
-                looked
-                and self._seen.same_as(looked[0])
-                and looked[1].same_as(State(setup.own_plan))
-            ):
+            if looked and self._seen.same_as(looked[0]) and looked[1].is_current():
                 self._seen.restore()
             self._seen.neurons.restore(SAMPLE)
             self._seen.synapses.restore(SAMPLE)
-        return not (setup.is_current() and self._seen.same_as(State(setup.own_plan)))
+        return not (setup.is_current() and self._seen.is_current())
 
     def _noticed(self) -> Timeline:
         """Return the timeline, with any edit since the last move on it."""
@@ -267,7 +262,9 @@ class Moves:
 
     # The machinery of a move
 
-    def _move(self, travel: Callable[[Timeline], T], stay: bool = False, short: bool = False) -> T:
+    def _move[T](
+        self, travel: Callable[[Timeline], T], stay: bool = False, short: bool = False
+    ) -> T:
         """Travel. If that fails, end on a whole step: the one it began on, given `stay`.
 
         A `short` move is one step forward, which leaves the order of the rows alone if it fails.
@@ -284,7 +281,7 @@ class Moves:
             actor = None
             try:
                 result = travel(timeline)
-                actor = timeline.lone_actor() if short and not self._seen.own.filled else None
+                actor = timeline.lone_actor() if short else None
                 return result
             except ReplayError:
                 go_back()
@@ -294,10 +291,13 @@ class Moves:
                 raise
             finally:
                 if actor:  # quicker than reading the whole network again
-                    self._seen.read_again(actor)
+                    self._seen.read_again(actor, moved=actor.trained)
                 else:
                     self._see()
                 self._moving = False
+
+    def _step(self, timeline: Timeline) -> None:
+        timeline.step(self._running)
 
     def _go(self, where: Callable[[], int]) -> Event | None:
         def travel(timeline: Timeline) -> int:

@@ -6,24 +6,19 @@ from typing import Any, NamedTuple
 
 from synnet.engine.order import Call, fire
 from synnet.engine.plan import Plan
-from synnet.engine.state import State, reader
-from synnet.rule.components import is_built_in
+from synnet.engine.state import State
+from synnet.rule.components import is_built_in, method_names
+from synnet.rule.fields import reader
 from synnet.rule.neuron import Neuron
-from synnet.stepping.events import NEURON_NUMBERS, SYNAPSE_NUMBERS, Numbers, is_saturated
+from synnet.rule.node import Node
+from synnet.rule.settings import Settings
+from synnet.rule.synapse import Synapse
+from synnet.stepping.events import NEURON_KINDS, SYNAPSE_KINDS, Event, Numbers, Values, is_saturated
 
-RULE = (
-    "calculate_output",
-    "slope",
-    "roll_dropout",
-    "output_train",
-    "hidden_train",
-    "gather_blame",
-    "feedback_train",
-    "update_weights",
-)
-_read_neuron = reader(*NEURON_NUMBERS)
-_read_synapse = reader(*SYNAPSE_NUMBERS)
-_no_synapses = [()] * len(SYNAPSE_NUMBERS)
+RULE = {*method_names(Neuron)} - {*method_names(Node)}
+_read_neuron = reader(*Neuron.slots(*NEURON_KINDS), "gradient")
+_read_synapses = reader(*Synapse.slots(*SYNAPSE_KINDS), "gradient")
+_no_synapses = [()] * (len(Synapse.slots(*SYNAPSE_KINDS)) + 1)
 
 
 class Rerun(NamedTuple):
@@ -49,75 +44,91 @@ def state_before(plan: Plan, calls: list[Call]) -> State:
     """Return all that those calls can change."""
     if not plan.is_stock:
         return State(plan)
+    first = calls[0]
+    if len(calls) == 1:
+        return State(plan, [first.who], first.who.synapses_in, moving=first.action is not fire)
     neurons = [n for _, who, *_ in calls for n in ([who] if isinstance(who, Neuron) else who)]
-    synapses = [*neurons[0].synapses_in]
+    synapses = [*first.who.synapses_in]
     for fellows in (call.given for call in calls if isinstance(call.given, tuple)):
         (neurons if isinstance(fellows[0], Neuron) else synapses).extend(fellows)
-    return State(plan, neurons, synapses, moving=calls[0].action is not fire)
+    return State(plan, neurons, synapses, moving=first.action is not fire)
 
 
 def numbers(neuron: Neuron) -> Numbers:
-    columns = [*zip(*_read_synapse(neuron.synapses_in), strict=True)] or _no_synapses
+    synapses = neuron.synapses_in
+    columns = zip(*_read_synapses(synapses)) if synapses else _no_synapses  # noqa: B905
     return Numbers(*_read_neuron([neuron])[0], *columns)
 
 
+def used(neuron: Neuron, phase: str, settings: Settings) -> tuple[Values, Values, Values]:
+    """Return what a neuron reads of others: its inputs, and its dests' weights and errors."""
+    inputs = tuple([synapse.source.output for synapse in neuron.synapses_in])
+    if phase != "backward":
+        return inputs, (), ()
+    weights = [s.weight if settings.batched else s.prev_weight for s in neuron.synapses_out]
+    return inputs, tuple(weights), tuple([synapse.dest.error for synapse in neuron.synapses_out])
+
+
 class Recorder:
-    """Reads the parts of an event that are about one neuron, throughout an era."""
+    """Takes the steps of one neuron, throughout an era."""
 
     def __init__(self, neuron: Neuron, plan: Plan) -> None:
-        self.neuron, self.plan = neuron, plan
+        self.neuron = neuron
         own, self.time = plan.origin(neuron)
+        self.name, self.role = own.name, own.role
         self.column = plan.outputs.index(neuron) if own.role == "output" else None
-        self.names = {
-            "neuron": own.name,
-            "role": own.role,
-            "sources": tuple(plan.origin(s.source)[0].name for s in neuron.synapses_in),
-            "dests": tuple(plan.origin(s.dest)[0].name for s in neuron.synapses_out),
-            "loss_name": plan.settings.loss.name,
-        }
+        self.sources = tuple(plan.origin(s.source)[0].name for s in neuron.synapses_in)
+        self.dests = tuple(plan.origin(s.dest)[0].name for s in neuron.synapses_out)
         replaced = {name for name in RULE if not is_built_in(neuron, name)}
         components = {"gate": neuron.gate, "loss": plan.settings.loss}
         components["optimizer"] = plan.settings.optimizer
         replaced |= {name for name, each in components.items() if not is_built_in(each)}
         self.custom = tuple(sorted(replaced))
 
-    def read(self, phase: str, before: State, targets: Sequence[float]) -> dict[str, Any]:
-        """Return what the neuron is about to use."""
-        neuron, settings = self.neuron, self.plan.settings
-        outs = neuron.synapses_out if phase == "backward" else ()
+    def take_step(
+        self, rerun: Rerun, phase: str, when: tuple[int, int, int], targets: Sequence[float]
+    ) -> Event:
+        """Do the calls. `when` is the epoch, the place in it and the row."""
+        neuron, settings = self.neuron, rerun.calls[0].settings
+        before, (inputs, dest_weights, dest_errors) = numbers(neuron), used(neuron, phase, settings)
+        frozen = tuple([bool(synapse.frozen) for synapse in neuron.synapses_in])
+        slope = self._slope(rerun.before) if phase == "backward" else None
+        loss = act(rerun.calls)
         target = math.nan if self.column is None else targets[self.column]
-        return {
-            "phase": phase,
-            "time": None if phase == "update" else self.time,
-            "target": None if math.isnan(target) else target,
-            "before": numbers(neuron),
-            "inputs": tuple([synapse.source.output for synapse in neuron.synapses_in]),
-            "frozen": tuple([bool(synapse.frozen) for synapse in neuron.synapses_in]),
-            "dest_weights": tuple([s.weight if settings.batched else s.prev_weight for s in outs]),
-            "dest_errors": tuple([synapse.dest.error for synapse in outs]),
-            "slope": self._slope(before) if phase == "backward" else None,
-            "rate": settings.rate,
-            "momentum": settings.momentum,
-            "weight_decay": settings.weight_decay,
-            "custom": self.custom,
-            **self.names,
-        }
-
-    def results(self) -> dict[str, Any]:
-        neuron = self.neuron
-        return {
-            "after": numbers(neuron),
-            "gate": neuron.gate.name,
-            "threshold_frozen": neuron.threshold_frozen,
-            "dropped": neuron.dropped,
-            "scale": neuron.scale,
-            "saturated": not neuron.dropped and is_saturated(neuron.gate, neuron.gate_output),
-        }
+        return Event(
+            rerun.position,
+            *when,
+            neuron=self.name,
+            phase=phase,
+            role=self.role,
+            gate=neuron.gate.name,
+            before=before,
+            after=numbers(neuron),
+            sources=self.sources,
+            inputs=inputs,
+            frozen=frozen,
+            threshold_frozen=neuron.threshold_frozen,
+            dests=self.dests,
+            dest_weights=dest_weights,
+            dest_errors=dest_errors,
+            slope=slope,
+            target=None if math.isnan(target) else target,
+            dropped=neuron.dropped,
+            scale=neuron.scale,
+            saturated=not neuron.dropped and is_saturated(neuron.gate, neuron.gate_output),
+            rate=settings.rate,
+            momentum=settings.momentum,
+            weight_decay=settings.weight_decay,
+            loss_name=settings.loss.name,
+            custom=self.custom,
+            time=None if phase == "update" else self.time,
+            loss=loss,
+        )
 
     def _slope(self, before: State) -> float | None:
         """Return the slope that the built-in rule is about to use, if that is what will run."""
         neuron = self.neuron
-        if neuron.dropped or "slope" in self.custom or f"{self.names['role']}_train" in self.custom:
+        if neuron.dropped or "slope" in self.custom or f"{self.role}_train" in self.custom:
             return None
         try:
             return neuron.slope()

@@ -88,7 +88,7 @@ class Search:
             self.timeline.fold()
         before = State(era.setup.own_plan) if self.foreign and era.size <= GUARDED_SIZE else None
         hit = next((each for each in self.conditions if event and each(event)), None)
-        if before and not (era.setup.is_current() and before.same_as(State(before.plan))):
+        if before and not (era.setup.is_current() and before.is_current()):
             change = describe_edit(era.setup, before)[0]
             raise InvalidValueError(
                 f"a breakpoint may only look, but this one made a change ({change}), "

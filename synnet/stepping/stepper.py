@@ -22,6 +22,7 @@ from synnet.stepping.explain import Explanation, explain_step
 from synnet.stepping.explain.document import FORMATS
 from synnet.stepping.explain.solution import ALL_TERMS, FEW_TERMS, MOST_WHOLE, outline
 from synnet.stepping.moves import Moves
+from synnet.stepping.recording import used
 from synnet.stepping.search import Search
 from synnet.stepping.timeline import Timeline
 
@@ -129,12 +130,8 @@ class Stepper(Moves):
             return False
         if self.position == era.start or not all(map(is_built_in, era.plan.components)):
             return False
-        neuron = self.net[event.neuron]
-        outs = neuron.synapses_out if event.phase == "backward" else ()
-        weights = tuple([s.weight if era.plan.settings.batched else s.prev_weight for s in outs])
-        inputs = tuple([synapse.source.output for synapse in neuron.synapses_in])
-        errors = tuple([synapse.dest.error for synapse in outs])
-        return (inputs, weights, errors) == (event.inputs, event.dest_weights, event.dest_errors)
+        now = used(self.net[event.neuron], event.phase, era.plan.settings)
+        return now == (event.inputs, event.dest_weights, event.dest_errors)
 
     def sample_events(self) -> list[Event]:
         """Return every step of the sample that `event` belongs to, or else of the first sample."""

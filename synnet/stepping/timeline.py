@@ -143,8 +143,11 @@ class Timeline:
         self.furthest = position
         self.end = NEVER if self.end > position else self.end
 
-    def advance(self, record: bool = True) -> None:
-        """Take one step on the objects. Unless `record` is true, `event` goes stale."""
+    def advance(self, record: bool = True, now: State | None = None) -> None:
+        """Take one step on the objects. Unless `record` is true, `event` goes stale.
+
+        A caller that has the network's whole state as it is `now` can save reading it again.
+        """
         era, position = self.era, self.position + 1
         plan, epoch, steps = era.plan, era.epoch, era.steps(self.sample)[1]
         number, place = divmod(self.sample, self.rows)
@@ -156,36 +159,42 @@ class Timeline:
         if record:
             if neuron not in self._recorders:
                 self._recorders[neuron] = Recorder(neuron, plan)
-            self._rerun = Rerun(position, state_before(plan, calls), calls)
-            read = self._recorders[neuron].read(step.stage.phase, self._rerun.before, targets)
-
-        loss, epoch_loss = act(calls), None
-
+            before = now if now and self.turn and not plan.is_stock else state_before(plan, calls)
+            self._rerun = rerun = Rerun(position, before, calls)
+            when = number, place, row
+            event = self._recorders[neuron].take_step(rerun, step.stage.phase, when, targets)
+            loss = event.loss
+        else:
+            loss = act(calls)
         self._check_repeat(position, neuron)
-        if ends_sample := self.turn + 1 == len(steps):
-            again = loss is None and is_finite(neuron)  # the updates came after the loss
-            epoch.add_loss(plan.loss(epoch.Y[row]) if again else math.inf if loss is None else loss)
-            if place + 1 == self.rows:
-                self._note_losses(number, [epoch_loss := epoch.tally.item(TOTAL) / self.rows])
-                plan.clock.epochs += 1
-        self.sample, self.turn = (
-            (self.sample + 1, 0) if ends_sample else (self.sample, self.turn + 1)
-        )
+        ends_sample = self.turn + 1 == len(steps)
+        epoch_loss = self._end_sample(neuron, row, loss) if ends_sample else None
+        self.position, self.turn = position, 0 if ends_sample else self.turn + 1
         if position > self.furthest:
             if not is_finite(neuron) or (ends_sample and epoch.has_diverged()):
                 self.end = position
             self.furthest = position
-        self.position = position
         if record:
-            diverged = position == self.end
-            finite = not diverged or (is_finite(neuron) and math.isfinite(epoch.tally[TOTAL]))
-            self.event = Event(
-                position, number, place, row, loss=loss, epoch_loss=epoch_loss,
-                finite=finite, diverged=diverged, **read, **self._recorders[neuron].results(),
-            )  # fmt: skip
+            self.event = event if epoch_loss is None else event._replace(epoch_loss=epoch_loss)
+            if position == self.end:
+                finite = is_finite(neuron) and math.isfinite(epoch.tally[TOTAL])
+                self.event = self.event._replace(finite=finite, diverged=True)
         if position == self.next_edit:
             self.era_at(position).setup.check_code()
             self._enter(self.era_at(position))
+
+    def _end_sample(self, neuron: Neuron, row: int, loss: float | None) -> float | None:
+        """Count a finished sample. If it ends an epoch, return that epoch's mean loss."""
+        plan, epoch, mean = self.era.plan, self.era.epoch, None
+        if loss is None:  # the updates came after the loss, or the numbers gave out
+            loss = plan.loss(epoch.Y[row]) if is_finite(neuron) else math.inf
+        epoch.add_loss(loss)
+        if (self.sample + 1) % self.rows == 0:
+            mean = epoch.tally.item(TOTAL) / self.rows
+            self._note_losses(self.sample // self.rows, [mean])
+            plan.clock.epochs += 1
+        self.sample += 1
+        return mean
 
     def is_past_the_end(self) -> bool:
         """Say whether the latest step only filled a sequence up to the length of the longest."""
@@ -201,9 +210,10 @@ class Timeline:
             fired = len(era.setup.own_plan.active) * self.lengths[self.event.row]
             self.go(era.position_of(era.sample_at(self.position - 1)) + fired)
 
-    def step(self) -> None:
-        self.advance()
-        self.leave_filling(forward=True)
+    def step(self, now: State | None = None) -> None:
+        self.advance(now=now)
+        if self.lengths:
+            self.leave_filling(forward=True)
 
     def lone_actor(self) -> Neuron | None:
         """Return the neuron of the latest step, if that step changed nothing else."""

@@ -4,6 +4,7 @@ import copy
 import pickle
 import random
 
+import numpy as np
 import pytest
 
 from synnet import Gate, Network, Neuron, Optimizer, Stepper, diagnose
@@ -226,3 +227,27 @@ def test_a_look_at_a_rule_that_changes_as_it_fires_keeps_the_future():
     net.feed_forward(XOR_X[0])
     net["o0"].threshold = 3
     assert (len(stepper.edits), net["o0"].threshold) == (1, 3)
+
+
+def test_an_edit_of_an_optimizers_memory_between_steps_is_noticed_and_no_step_is_taken_for_one():
+    net = Network([2, 3, 1], optimizer="adam", seed=0)
+    stepper = Stepper(net, XOR_X, XOR_Y)
+    for _ in range(22):
+        stepper.step()
+    assert stepper.edits == []
+    net["i0", "h1_0"].memory.mean = 0.25
+    stepper.step()
+    assert [edit.description for edit in stepper.edits] == ["changed mean of i0 → h1_0"]
+
+
+def test_a_number_that_becomes_an_array_is_an_edit_and_comes_back():
+    net = Network([2, 2, 1], seed=0)
+    synapse = net["i0", "h1_0"]
+    synapse.trace = 0.0
+    stepper = Stepper(net, XOR_X, XOR_Y)
+    stepper.step(2)
+    synapse.trace = np.zeros(3)
+    stepper.step()
+    assert [edit.description for edit in stepper.edits] == ["changed trace of i0 → h1_0"]
+    stepper.seek(1)
+    assert repr(synapse.trace) == "0.0"

@@ -241,3 +241,13 @@ def test_a_diverging_run_ends_on_the_guilty_step_and_can_go_back(engine):
 def test_a_mistake_gets_a_clear_message(mistake, message):
     with pytest.raises(SynnetError, match=message):
         mistake(xor())
+
+
+@pytest.mark.parametrize("method", ["slope", "move_weight", "weight_gradient", "apply_gradients"])
+def test_an_event_names_each_method_that_a_subclass_replaces(method):
+    def same(*arguments):
+        return getattr(Neuron, method)(*arguments)
+
+    net = Network([2, 1], neuron_type=type("Mine", (Neuron,), {method: same}))
+    assert Stepper(net, XOR_X, XOR_Y).step().custom == (method,)
+    assert Stepper(Network([2, 1]), XOR_X, XOR_Y).step().custom == ()

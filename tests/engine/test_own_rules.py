@@ -265,3 +265,10 @@ def test_a_synapses_own_attribute_is_compiled_with_the_neurons_side_by_side():
     assert_engines_agree(net)
     assert all(synapse.squares > 0 for synapse in net.synapses)
     assert CompiledMachine(net.plan()).packed.columns.layout.groups[3].sort.width == 8
+
+
+def test_a_network_of_built_in_parts_is_known_to_be_stock():
+    # Otherwise all would stay right, but every step would copy the whole network.
+    net = Network([2, 2, 2], output_gate="softmax", optimizer="adam")
+    assert net.plan().is_stock
+    assert not Network([2, 1], neuron_type=type("Mine", (Neuron,), {})).plan().is_stock

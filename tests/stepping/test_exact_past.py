@@ -232,7 +232,7 @@ def test_a_look_at_a_rule_that_changes_as_it_fires_keeps_the_future():
 def test_an_edit_of_an_optimizers_memory_between_steps_is_noticed_and_no_step_is_taken_for_one():
     net = Network([2, 3, 1], optimizer="adam", seed=0)
     stepper = Stepper(net, XOR_X, XOR_Y)
-    for _ in range(22):
+    for _ in range(24):  # three samples
         stepper.step()
     assert stepper.edits == []
     net["i0", "h1_0"].memory.mean = 0.25
@@ -245,7 +245,7 @@ def test_a_number_that_becomes_an_array_is_an_edit_and_comes_back():
     synapse = net["i0", "h1_0"]
     synapse.trace = 0.0
     stepper = Stepper(net, XOR_X, XOR_Y)
-    stepper.step(2)
+    stepper.step_sample()
     synapse.trace = np.zeros(3)
     stepper.step()
     assert [edit.description for edit in stepper.edits] == ["changed trace of i0 → h1_0"]

@@ -63,21 +63,13 @@ def where(stepper: Stepper) -> str:
     lines = [stepper.explain().title, *_row(stepper, event)] if event else ["At the start."]
     net = stepper.net
     if event and event.phase != "update" and net.settings.batch_size != 1:
-        done, size = place_in_batch(stepper, event.sample)
-        lines.append(f"  row {done + 1:,} of the {size:,} in this batch")
+        place, size = stepper.place_in_batch
+        lines.append(f"  row {place:,} of the {size:,} in this batch")
     if event and net.schedule:
         lines.append(f"  the schedule makes the rate {event.rate:.4g} in this epoch")
     lines += _loss_curve(stepper)
     lines += [f"  edit at step {at:,}: {description}" for at, description in stepper.edits]
     return "\n".join(lines)
-
-
-def place_in_batch(stepper: Stepper, sample: int) -> tuple[int, int]:
-    """Return how many rows of its batch come before a sample, and the size of that batch."""
-    rows, size = len(stepper.X), stepper.net.batch_size
-    place, size = sample % rows, rows if size == "all" else size
-    done = place % size
-    return done, min(size, rows - place + done)
 
 
 def _row(stepper: Stepper, event: Event) -> Iterator[str]:

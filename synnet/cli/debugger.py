@@ -22,7 +22,7 @@ from synnet.stepping.moves import UNITS
 from synnet.storage import save
 from synnet.support.files import write_atomically
 
-MOVES = UNITS | {"batch": UNITS["sample"], "time": UNITS["neuron"]}
+MOVES = UNITS | {"time": UNITS["neuron"]}
 
 
 class Debugger(Prompt):
@@ -91,10 +91,7 @@ class Debugger(Prompt):
         unit = units[0] if units else "neuron"
         move = getattr(self.stepper, direction + choice("unit", unit, MOVES))
         with self._moving():
-            if unit == "batch":
-                for _ in range(counts[0] if counts else 1):
-                    move(self._samples_to_batch_end(direction))
-            elif unit == "time":
+            if unit == "time":
                 for _ in range(counts[0] if counts else 1):
                     self._move_in_time(direction)
             else:
@@ -121,17 +118,6 @@ class Debugger(Prompt):
             move()
         if direction == "step":
             stepper.back()
-
-    def _samples_to_batch_end(self, direction: str) -> int:
-        """Count the samples' ends from here to the next end of a batch, ahead or behind."""
-        stepper = self.stepper
-        done, size = output.place_in_batch(stepper, stepper.samples)
-        if direction == "step":
-            return size - done
-        at_end = stepper.samples_at(max(stepper.position - 1, 0)) < stepper.samples
-        if done or not at_end:
-            return done + (not at_end)
-        return output.place_in_batch(stepper, stepper.samples - 1)[1]
 
     def do_step(self, arg: str) -> None:
         """step [N] [UNIT]: go on by N neurons, or by a layer, time, sample, batch or epoch"""

@@ -5,6 +5,7 @@ no other edit.
 """
 
 import functools
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -107,6 +108,8 @@ class _PartType(type):
                 f"{name} must keep its own fields in ordinary attributes, not __slots__, "
                 "so that they can be saved and rewound"
             )
+        # A class that type() makes would otherwise pass for one of this module's.
+        body.setdefault("__module__", sys._getframe(1).f_globals.get("__name__"))
         if declared:
             body = {key: value for key, value in body.items() if key not in declared}
             body |= {key: each.guard() for key, each in declared.items() if each.is_guarded}

@@ -27,7 +27,8 @@ from synnet.stepping.events import Event
 from synnet.stepping.timeline import Timeline
 from synnet.stepping.watches import Watches
 
-UNITS = {"neuron": "", "layer": "_layer", "sample": "_sample", "epoch": "_epoch"}  # of step, back
+# What follows `step` and `back` in the name of the method for each unit.
+UNITS = {"neuron": "", **{unit: f"_{unit}" for unit in ("layer", "sample", "batch", "epoch")}}
 
 
 class Edit(NamedTuple):
@@ -88,6 +89,17 @@ class Moves:
         return self._timeline.sample // self._timeline.rows
 
     @property
+    def place_in_batch(self) -> tuple[int, int]:
+        """The place of the latest step's sample in its batch, from 1, and that batch's size."""
+        sample, size = self.event.sample if self.event else 0, self._batch_size
+        before = sample % size
+        return before + 1, min(size, self._timeline.rows - sample + before)
+
+    @property
+    def _batch_size(self) -> int:
+        return self._timeline.era.batch_size
+
+    @property
     def furthest(self) -> int:
         """The highest position reached on this timeline."""
         return self._noticed().furthest
@@ -142,6 +154,13 @@ class Moves:
 
     def back_sample(self, count: int = 1) -> Event | None:
         return self._go(lambda: self._boundary(1, -whole("count", count)))
+
+    def step_batch(self, count: int = 1) -> Event | None:
+        """Go on to the end of a batch, where the weights have moved."""
+        return self._go(lambda: self._boundary(self._batch_size, whole("count", count)))
+
+    def back_batch(self, count: int = 1) -> Event | None:
+        return self._go(lambda: self._boundary(self._batch_size, -whole("count", count)))
 
     def step_epoch(self, count: int = 1) -> Event | None:
         """Go on to the end of an epoch."""
@@ -311,15 +330,22 @@ class Moves:
             raise self._diverged()
         return self.event
 
-    def _boundary(self, samples: int, count: int) -> int:
-        """Return the position `count` multiples of `samples` ahead, or behind if negative."""
+    def _boundary(self, size: int, count: int) -> int:
+        """Cut each epoch into runs of `size` samples, and return the end of one of them.
+
+        It lies `count` runs ahead, or behind if that is negative.
+        """
         timeline = self._timeline
-        whole_ones = timeline.sample // samples
-        if count < 0 and timeline.position > timeline.position_of(whole_ones * samples):
-            whole_ones += 1  # the one under way counts as the first
-        return (
-            timeline.position_of(max(0, whole_ones + count) * samples) if count else self.position
-        )
+        starts = range(0, timeline.rows, size)
+
+        def end_of(runs: int) -> int:
+            epochs, run = divmod(runs, len(starts))
+            return timeline.position_of(epochs * timeline.rows + starts[run])
+
+        finished = self.epoch * len(starts) + timeline.sample % timeline.rows // size
+        if count < 0 and timeline.position > end_of(finished):
+            finished += 1  # the one under way counts as the first
+        return end_of(max(0, finished + count)) if count else self.position
 
     def _layer_end(self, count: int) -> int:
         position = self.position

@@ -102,13 +102,12 @@ class FrameBuilder:
 
     def _within(self) -> str:
         """Say where the latest step stands in its batch and its sequence, if there are any."""
-        event, net, rows = self.stepper.event, self.stepper.net, self.results.rows
+        event, net = self.stepper.event, self.stepper.net
         time = "" if event is None or event.time is None else f" · time {event.time}"
         if event is None or net.batch_size == 1:
             return time
-        size = net.plan().batch_size
-        place = event.sample % size
-        return f" · {place + 1:,} of {min(size, rows - event.sample + place):,} in its batch{time}"
+        place, size = self.stepper.place_in_batch
+        return f" · {place:,} of {size:,} in its batch{time}"
 
 
 def name_of(point: object) -> str:

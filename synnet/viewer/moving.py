@@ -12,6 +12,7 @@ from synnet.viewer.maps import IN_BROWSER
 SLICE = 0.045 if IN_BROWSER else 0.015  # seconds of training between two frames
 MOST_AT_ONCE = 5000  # epochs
 FINE = 20  # epochs, below which a drag goes by samples
+PLAYED = {unit: unit for unit in UNITS if unit != "batch"}
 
 
 class Mover:
@@ -21,16 +22,9 @@ class Mover:
 
     def walk(self, run: FrameBuilder, unit: str, direction: int) -> None:
         """Step or go back by one unit."""
-        stepper, name = run.stepper, choice("unit", unit, UNITS | {"batch": ""})
+        name = ("step" if direction > 0 else "back") + choice("unit", unit, UNITS)
         run.close_up = unit in ("neuron", "layer")
-        if unit != "batch":
-            getattr(stepper, ("step" if direction > 0 else "back") + name)()
-            return
-        rows, size = run.results.rows, stepper.net.plan().batch_size
-        sample = stepper.samples_at(max(0, stepper.position - (direction < 0)))
-        place = sample % rows
-        first = place - place % size
-        stepper.seek_sample(sample - place + (min(first + size, rows) if direction > 0 else first))
+        getattr(run.stepper, name)()
 
     def seek(self, run: FrameBuilder, epoch: float, reach: float) -> None:
         """Go to a place on the loss curve, but not beyond the furthest that was reached.
@@ -57,7 +51,7 @@ class Mover:
     def play(self, run: FrameBuilder, unit: str, count: int | None) -> Condition | None:
         """Go on by one unit, or up to `count` epochs in a slice of time. Return any breakpoint."""
         stepper, samples = run.stepper, run.stepper.samples
-        run.close_up = choice("unit", unit, UNITS) == ""
+        run.close_up = choice("unit", unit, PLAYED) == "neuron"
         if stepper.epoch >= MAX_EPOCHS:
             raise InvalidValueError(f"the view stops at {MAX_EPOCHS:,} epochs; go back")
         if unit == "epoch":

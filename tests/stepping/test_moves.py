@@ -137,6 +137,14 @@ def test_a_move_by_unit_ends_where_such_a_unit_ends(method, positions):
     assert [(getattr(stepper, method)(), stepper.position)[1] for _ in positions] == positions
 
 
+def test_a_move_by_batch_knows_that_the_last_batch_of_an_epoch_is_shorter():
+    stepper = Stepper(Network([2, 1], batch_size=3, seed=0), XOR_X, XOR_Y)
+    ends = [(stepper.step_batch().phase, stepper.samples, stepper.place_in_batch) for _ in range(3)]
+    assert ends == [("update", 3, (3, 3)), ("update", 4, (1, 1)), ("update", 7, (3, 3))]
+    stepper.step()
+    assert [(stepper.back_batch(n), stepper.samples)[1] for n in (1, 2, 5)] == [7, 3, 0]
+
+
 def test_going_back_stops_at_the_start():
     stepper = xor()
     start = bits(stepper.net)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from synnet.support.extras import lazy_names
 
 if TYPE_CHECKING:
-    from synnet.diagram.paint.pictures import draw, notebook_svg
+    from synnet.diagram.paint.canvas import draw
+    from synnet.diagram.paint.pictures import notebook_svg
     from synnet.diagram.plots.charts import plot_confusion, plot_fit, plot_predictions
     from synnet.diagram.plots.descent import (
         plot_gradients,
@@ -30,7 +31,8 @@ __all__ = [
 __getattr__, __dir__ = lazy_names(
     __name__,
     **{
-        "paint.pictures": "draw notebook_svg",
+        "paint.canvas": "draw",
+        "paint.pictures": "notebook_svg",
         "plots.charts": "plot_confusion plot_fit plot_predictions",
         "plots.descent": "plot_gradients plot_gradients_through_time plot_landscape",
         "plots.maps": "plot_decision plot_responses",

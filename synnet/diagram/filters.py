@@ -93,7 +93,7 @@ class Maps:
             strides.append(next(moves, 1))
         return strides[0], strides[1]
 
-    def window(self, neuron: Neuron, reader: "Maps | None") -> Window | None:
+    def window(self, neuron: Neuron, reader: "Maps | None" = None) -> Window | None:
         """Return what a neuron reads of these maps. `reader` is its own layer, if that has maps."""
         places = {self.cells[s.source]: s for s in neuron.synapses_in if s.source in self.cells}
         if not places:

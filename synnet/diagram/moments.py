@@ -32,6 +32,8 @@ def each_step(stepper: Any, scenery: Scenery, samples: int) -> Iterator[None]:
     stepper.back_sample()
     layout = replace(scenery, x=None).at(stepper, None)["layout"]
     drawn = {layout["origins"].get(each["name"], each["name"]) for each in layout["neurons"]}
+    if layout["origins"] and not net.recurrent:  # it is itself unrolled, so its names have times
+        drawn = {name for name in net.names if name.rpartition("@")[0] in drawn}
     drawn |= {name for each in _by_layer(net, layout["maps"]) for name in _some_cells(each)}
     drawn -= {neuron.name for neuron in net.inputs}
     cells = [net[name] for each in layout["maps"] for name in each["names"]]
@@ -59,7 +61,8 @@ def each_step(stepper: Any, scenery: Scenery, samples: int) -> Iterator[None]:
             if gap := event and gaps.get((event.neuron, event.phase)):
                 with suppress(DivergedError):
                     stepper.step(gap)
-            if not (gap and (event := stepper.event).diverged):
+                event = stepper.event
+            else:
                 event = stepper.run(lambda event: is_shown(event) or stepper.samples == last)
             if is_shown(event):
                 yield
@@ -70,11 +73,11 @@ def each_step(stepper: Any, scenery: Scenery, samples: int) -> Iterator[None]:
 
 
 def _gaps(net: Network, drawn: set[str]) -> dict[tuple[str, str], int]:
-    """Return how many steps after each drawn one can be taken at once, with no record of them."""
+    """Return the steps from each drawn one to the next, to take at once with no record of them."""
     names = [neuron.name for neuron in net.plan().active]
     steps = [(name, "forward") for name in names] + [(name, "backward") for name in names[::-1]]
     stops = [i for i, (name, _) in enumerate(steps) if name in drawn]
-    return {steps[i]: following - i - 1 for i, following in pairwise(stops)}
+    return {steps[i]: following - i for i, following in pairwise(stops)}
 
 
 def _by_layer(net: Network, maps: list[MapPlace]) -> Iterator[list[MapPlace]]:

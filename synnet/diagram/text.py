@@ -56,10 +56,5 @@ def short(value: float, digits: int | None = None) -> str:
     return text.replace("-", "−")
 
 
-def widest(digits: int | None) -> str:
-    """Return about the widest text that `short` gives."""
-    return "−0.088" if digits is None else "−0.0" + "8" * digits
-
-
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

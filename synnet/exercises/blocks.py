@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from synnet.diagram.paint.footer import picture
 from synnet.diagram.paint.marks import Marks
+from synnet.diagram.paint.pictures import render
 from synnet.diagram.paint.tikz import tikzpicture
 from synnet.diagram.palette import THEMES
 from synnet.diagram.scene import scene
-from synnet.diagram.scene.layout import CENTIMETRE
 from synnet.diagram.scene.schema import Scene
+from synnet.diagram.scene.style import CENTIMETRE
 from synnet.diagram.text import short
 from synnet.errors import InvalidValueError
 from synnet.network import Network
@@ -125,8 +126,6 @@ class Diagram:
 
     @cached_property
     def svg(self) -> bytes:
-        from synnet.diagram.paint.pictures import render  # LaTeX need not wait for matplotlib
-
         return render(*self._drawn, "svg")
 
     def markdown(self) -> str:

@@ -58,11 +58,11 @@ def collisions(drawn):
         for i, j in np.argwhere(np.triu(near & near.T, 1))
         if boxes[i][1].intersects_path(boxes[j][1])
     ]
+    corner = [marks.origin.real, 0]
     for (text, _), (low, high) in zip(boxes, ends, strict=True):
-        if (low < 0).any() or (high > [marks.width, marks.height]).any():
+        if (low < corner).any() or (high - corner > [marks.width, marks.height]).any():
             found.append(f"{text} is clipped")
 
-    shift = np.array([(marks.width - layout["width"]) / 2, 0])
     centres = {n["name"]: np.array([n["x"], n["y"]]) for n in layout["neurons"]}
     for (a, p), (b, q) in itertools.combinations(centres.items(), 2):
         if np.hypot(*(p - q)) < 2 * layout["radius"]:
@@ -74,7 +74,6 @@ def collisions(drawn):
             found.append(f"{own} runs through a neuron")
         if not (look["spot"] or look["flow"]):
             continue  # a faded line may pass under a number
-        points += shift
         inside = ((points[:, None] > ends[:, 0]) & (points[:, None] < ends[:, 1])).all(axis=2)
         for i in np.flatnonzero(inside.any(axis=0)):
             if boxes[i][0] != look["value"] and boxes[i][1].contains_points(points).any():

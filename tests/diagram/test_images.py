@@ -224,7 +224,9 @@ def test_the_painters_put_each_cell_in_its_place():
     pixels, image = np.asarray(canvas.buffer_rgba()), marks.images[0]
     for (row, column), value in np.ndenumerate(PIXELS):
         x, y = [image["x"], image["y"]] + np.array([column + 0.15, row + 0.15]) * image["cell"]
-        assert "#" + bytes(pixels[int(2 * y), int(2 * x), :3]).hex() == LIGHT.fill(value)
+        assert "#" + bytes(pixels[int(2 * y), int(2 * (x - marks.origin)), :3]).hex() == LIGHT.fill(
+            value
+        )
     corner = image["x"] + image["cell"][0], image["y"] + 2 * image["cell"][1]
     cell = rf"\fill[c{LIGHT.fill(0.75)[1:].upper()}] ({corner[0]:.2f},{corner[1]:.2f}) rectangle"
     assert cell in tikzpicture(marks)

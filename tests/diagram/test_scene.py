@@ -240,16 +240,17 @@ def test_a_scene_is_strict_json_even_when_the_numbers_are_not_finite():
     assert json.loads(json.dumps(drawn, allow_nan=False)) == drawn
 
 
-def test_scenes_and_grids_need_only_numpy():
+def test_svg_tikz_and_grids_need_only_numpy():
     code = """if True:
         import sys
         sys.modules.update(dict.fromkeys(["matplotlib", "pandas", "PIL", "networkx"]))
         import synnet
-        from synnet.diagram import grids, moments, scene, task
+        from synnet.diagram import grids, moments, task
         rows = [[0, 1], [1, 0]], [0, 1]
         stepper = synnet.Stepper(synnet.Network([2, 1]), *rows)
         stepper.step()
-        scene.scene(stepper)
+        synnet.exporting.render(stepper, ".svg")
+        synnet.exporting.render(stepper, ".tex")
         grids.confusion(task.task_of(stepper, *rows))
     """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
@@ -339,12 +340,12 @@ def test_the_bare_architecture_has_only_names():
     net.train(MAZUR_X, MAZUR_TARGET)
     marks = picture(scene(net, show="architecture"))
     headings = {"Input", "Hidden", "Output", "2 neurons", "sigmoid"}
-    assert {words.text for words in marks.words} == {*net.names, *headings}
-    assert "weight" not in [words.text for words in picture(scene(net, legend=False)).words]
+    assert {words["text"] for words in marks.words} == {*net.names, *headings}
+    assert "weight" not in [words["text"] for words in picture(scene(net, legend=False)).words]
 
 
 @pytest.mark.parametrize("width", [6.5, 8.5, 14, 30])
 def test_at_a_given_width_no_text_is_under_six_points(width):
     marks = picture(scene(SPECIMENS["iris"](), width=width))
     assert marks.inches[0] * 2.54 == pytest.approx(width)
-    assert min(words.size for words in marks.words) * marks.zoom > 5.99
+    assert min(words["size"] for words in marks.words) * marks.zoom > 5.99

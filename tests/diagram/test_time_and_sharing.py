@@ -166,6 +166,13 @@ def test_frames_go_forward_through_time_and_then_back():
     ]  # fmt: skip
 
 
+def test_an_unrolled_network_has_frames_for_all_its_time_steps():
+    stepper = Stepper(elman(1).unroll(7), np.ones((1, 8)), np.ones((1, 7)))
+    frames = [scene(stepper)["look"]["neurons"] for _ in each_step(stepper, Scenery(), 1)]
+    acting = {each["name"] for neurons in frames for each in neurons if each["acting"]}
+    assert acting == {f"{name}@{time}" for name in ("h1_0", "o0") for time in range(7)}
+
+
 def test_softmax_outputs_of_earlier_time_steps_are_known():
     net = Network([1, 1, 2], recurrent=True, output_gate="softmax", seed=0)
     stepper = Stepper(net, SEQUENCES, TARGETS)

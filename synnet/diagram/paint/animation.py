@@ -2,24 +2,32 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgb
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from synnet.diagram.moments import each_epoch, each_step
-from synnet.diagram.paint.canvas import one_font_warning, outlined, own_style, painted
+from synnet.diagram.paint.canvas import cells_of, draw_shapes, literal, one_font_warning, own_style
 from synnet.diagram.paint.footer import picture
-from synnet.diagram.paint.marks import Marks
+from synnet.diagram.paint.marks import Marks, baseline
 from synnet.diagram.paint.pictures import render
 from synnet.diagram.scene import Scenery
-from synnet.diagram.scene.schema import Scene
+from synnet.diagram.scene.labels import ANCHORS
+from synnet.diagram.scene.schema import Scene, Words
+from synnet.diagram.widths import ems
 from synnet.errors import InvalidValueError, number, whole
 
 STEP_SECONDS, RUN_SECONDS, LAST_SECONDS = 2.0, 0.15, 3.0  # for which a frame stands
 GIF_DPI, GIF_PIXELS = 120, 1400  # the latter along the longer side, unless dpi is given
+SPACE = ems(" ")
 
 
 def _run(stepper: Any, scenery: Scenery, epochs: int) -> Iterator[Scene]:
@@ -92,7 +100,8 @@ def to_gif(
     frames = [marks for _, marks in _frames(stepper, samples, epochs, options)]
     inches = max(frames[0].inches)
     dpi = min(dpi or GIF_DPI, GIF_PIXELS * (2 if dpi else 1) / inches)
-    first, *rest = (_bitmap(marks, dpi) for marks in frames)
+    with own_style():
+        first, *rest = (_bitmap(marks, dpi) for marks in frames)
     times = [1000 * seconds] * len(rest) + [1000 * max(seconds, LAST_SECONDS)]
     file = io.BytesIO()
     first.save(file, "gif", save_all=True, append_images=rest, duration=times, loop=0)
@@ -100,14 +109,50 @@ def to_gif(
 
 
 def _bitmap(marks: Marks, dpi: float) -> Image.Image:
-    with own_style():
-        figure = painted(replace(marks, words=[]))
-        outlined(marks, figure.axes[0])
-        figure.set_dpi(dpi)
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
+    """Paint with no figure and no axes, which would take most of the time."""
+    scale, (width, height) = marks.zoom * dpi / 72, (int(dpi * each) for each in marks.inches)
+    renderer: Any = RendererAgg(width, height, dpi)  # type: ignore[no-untyped-call]
+    image = Image.new("RGBA", (width, height), marks.theme.paper)
+    for cells, *ends in map(cells_of, marks.images):
+        start, end = np.round((np.array(ends) - marks.origin) * scale)
+        size = max(int((end - start).real), 1), max(int((end - start).imag), 1)
+        enlarged = Image.fromarray(cells).resize(size, Image.Resampling.NEAREST)
+        image.paste(enlarged, (int(start.real), int(start.imag)))
+    pixels = np.asarray(renderer.buffer_rgba())
+    pixels[:] = image
+    place = Affine2D().translate(-marks.origin.real, 0).scale(scale, -scale).translate(0, height)
+    draw_shapes(renderer, marks.shapes, place, marks.zoom)
+    _draw_words(renderer, marks.words, place)
+
+    image = Image.fromarray(pixels).convert("RGB")
     image = image.quantize(255, Image.Quantize.FASTOCTREE)
     palette, paper = image.getpalette() or [], 3 * int(np.asarray(image)[0, 0])
     palette[paper : paper + 3] = bytes.fromhex(marks.theme.paper[1:])  # averaging has tinted it
     image.putpalette(palette)
     return image
+
+
+def _draw_words(renderer: Any, lines: list[Words], place: Affine2D) -> None:
+    """Draw each word as an outline. They recur from frame to frame, so that is much quicker."""
+    pen = renderer.new_gc()
+    pen.set_linewidth(0)
+    pen.set_snap(False)
+    for line in lines:
+        at, size = baseline(line), line["size"]
+        turned = Affine2D().scale(size, -size).rotate_deg(line["angle"]).translate(at.real, at.imag)
+        outlines = [_outline(word, line["bold"]) for word in line["text"].split(" ")]
+        x = -ANCHORS[line["anchor"]] * (sum(width + SPACE for _, width in outlines) - SPACE)
+        for path, width in outlines:
+            transform = Affine2D().translate(x, 0) + turned + place
+            renderer.draw_path(pen, path, transform, to_rgb(line["color"]))
+            x += width + SPACE
+
+
+@lru_cache(maxsize=4096)
+def _outline(word: str, bold: bool) -> tuple[Path, float]:
+    """Return a word's letters at size 1, and its width, with equal room at both ends."""
+    font = FontProperties(literal(word)["fontfamily"], weight="bold" if bold else "normal")
+    points, codes = text_to_path.get_text_path(font, word)
+    points, codes = np.reshape(points, (-1, 2)) / text_to_path.FONT_SCALE, np.array(codes)
+    xs = points[codes != Path.CLOSEPOLY, 0]
+    return Path(points, codes), xs.min() + xs.max() if len(xs) else 0.0

@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -13,16 +12,20 @@ import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, get_font_names
+from matplotlib.font_manager import get_font_names
 from matplotlib.patches import Rectangle
 from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D
+from matplotlib.text import Text
+from matplotlib.transforms import Transform
+from numpy.typing import NDArray
 
-from synnet.diagram.paint.marks import Marks, Shape, Words
-from synnet.diagram.scene.schema import Image
+from synnet.diagram.paint.footer import picture
+from synnet.diagram.paint.marks import Marks, baseline
+from synnet.diagram.scene import scene
+from synnet.diagram.scene.drawing import thin
+from synnet.diagram.scene.schema import Image, Shape, Words
 from synnet.diagram.text import FONT
 from synnet.diagram.widths import is_wide
 from synnet.errors import number
@@ -53,122 +56,125 @@ def literal(*texts: str) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontfamily": [FONT, *spare, "sans-serif"]}
 
 
-class _Zoom(Artist):
-    """Keeps text and lines in proportion to the axes, whatever size those end up."""
+def draw(thing: Any, ax: Axes | None = None, **options: Any) -> Axes:
+    """Draw a network, a model or a stepper on `ax`, or on a new pyplot figure. Return the axes.
 
-    zorder = -1  # so it runs before they are drawn
+    show         "weights", "parameters" (with nothing of the latest sample), "outputs",
+                 "errors", "changes", "gradients" or "architecture" (with no numbers)
+    x            a sample of inputs, or a sequence: show the outputs that it would give
+    focus        a neuron's name: draw only its own synapses and neighbours, or light its window
+    direction    "right", "down" or "up"
+    theme        "light", "dark" or "greyscale"
+    max_neurons  fold layers with more neurons than this
+    limit        the weight at which the scale ends, to put several pictures on one scale
+    digits       the significant digits of each number
+    every_weight make room for a number on every synapse
+    legend       False leaves it out
+    width        in centimetres: the columns move closer, so that the text stays readable
+    images       False draws a network that starts with an Image as circles and lines
+    unroll       the time steps to draw of a recurrent network; False keeps it folded
+    """
+    marks = picture(scene(thing, **options))
+    if ax is None:
+        from matplotlib import pyplot  # picks a window system, so only when asked
 
-    def __init__(self, ax: Axes, marks: Marks) -> None:
-        super().__init__()
-        self.ax, self.marks, self.zoom = ax, marks, 0.0
-        self.texts = [self._text(words) for words in marks.words]
-        shapes = marks.shapes
-        self.shapes = PathCollection(
-            [_path(shape) for shape in shapes],
-            facecolors=[shape.fill or "none" for shape in shapes],
-            edgecolors=[shape.stroke["color"] if shape.stroke else "none" for shape in shapes],
-            capstyle="round",
-            joinstyle="round",
-            snap=False,
-        )
-        ax.add_collection(self.shapes, autolim=False)
-        self.shapes.set_clip_on(False)
-
-    def _text(self, words: Words) -> Any:
-        return self.ax.text(
-            words.baseline.real,
-            words.baseline.imag,
-            words.text,
-            color=words.color,
-            ha=ALIGN[words.anchor],
-            va="baseline",
-            rotation=-words.angle,
-            rotation_mode="anchor",
-            fontweight="bold" if words.bold else "normal",
-            in_layout=False,
-            **literal(words.text),
-        )
-
-    def draw(self, renderer: Any) -> None:
-        self.fit()
-
-    def fit(self) -> None:
-        (start, _), (end, _) = self.ax.transData.transform([(0, 0), (72, 0)])
-        zoom = round(abs(end - start) / self.ax.figure.dpi, 4)
-        if zoom == self.zoom or not zoom:
-            return
-        self.zoom = zoom
-        for text, words in zip(self.texts, self.marks.words, strict=True):
-            text.set_fontsize(max(1, words.size * zoom))
-        strokes = [shape.stroke for shape in self.marks.shapes]
-        self.shapes.set_linewidth([s["width"] * zoom if s else 0 for s in strokes])
-        self.shapes.set_linestyle(  # matplotlib counts dashes in line widths
-            [(0, [d / s["width"] for d in s["dash"]]) if s and s["dash"] else "-" for s in strokes]
-        )
-
-
-def _path(shape: Shape) -> Path:
-    points = [(point.real, point.imag) for point in shape.path]
-    return Path(points, [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1))
-
-
-def _show(ax: Axes, image: Image) -> None:
-    colors = np.frombuffer(bytes.fromhex("".join(image["fills"]).replace("#", "")), np.uint8)
-    cells = colors.reshape(-1, image["columns"], 3)
-    (width, height), x, y = image["cell"], image["x"], image["y"]
-    extent = x, x + width * image["columns"], y + height * len(cells), y
-    many = max(1, PIXELS // max(cells.shape[:2]))
-    ax.imshow(
-        cells.repeat(many, 0).repeat(many, 1), extent=extent, interpolation="none", origin="upper"
-    )
-
-
-def paint(marks: Marks, ax: Axes) -> None:
-    """Fill the axes with the picture."""
-    paper = {"fc": marks.theme.paper, "lw": 0, "zorder": -0.5, "clip_on": False, "snap": False}
-    ax.add_artist(Rectangle((0, 0), marks.width, marks.height, **paper))  # type: ignore[arg-type]
-    for image in marks.images:
-        _show(ax, image)
-    ax.set(xlim=(0, marks.width), ylim=(marks.height, 0), aspect="equal")
-    ax.set_axis_off()
-    ax.add_artist(zoom := _Zoom(ax, marks))
-    zoom.set_in_layout(False)
-    ax.apply_aspect()
-    zoom.fit()
-
-
-def outlined(marks: Marks, ax: Axes) -> None:
-    """Add the words as outlines. They repeat from frame to frame, so that is much quicker."""
-    paths = [
-        _outline(words.text, words.bold, words.anchor).transformed(
-            Affine2D()
-            .scale(words.size, -words.size)
-            .rotate_deg(words.angle)
-            .translate(words.baseline.real, words.baseline.imag)
-        )
-        for words in marks.words
-    ]
-    colors = [words.color for words in marks.words]
-    letters = PathCollection(paths, facecolors=colors, linewidths=0, snap=False, zorder=3)
-    ax.add_collection(letters, autolim=False)
-
-
-@lru_cache(maxsize=4096)
-def _outline(text: str, bold: bool, anchor: str) -> Path:
-    """Return the letters at size 1, with their anchor at the origin."""
-    family, size = literal(text)["fontfamily"], text_to_path.FONT_SCALE
-    font = FontProperties(family=family, weight="bold" if bold else "normal", size=size)
-    width = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-    points, codes = text_to_path.get_text_path(font, text, ismath=False)
-    left = width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
-    return Path((np.reshape(points, (-1, 2)) - (left, 0)) / size, codes)
+        figure = pyplot.figure(figsize=marks.inches, facecolor=marks.theme.paper, layout="none")
+        ax = figure.add_axes((0, 0, 1, 1))
+    _paint(marks, ax)
+    return ax
 
 
 def painted(marks: Marks) -> Figure:
     """Return a figure of the picture's own size, unknown to pyplot."""
     figure = Figure(marks.inches, facecolor=marks.theme.paper)
-    paint(marks, figure.add_axes((0, 0, 1, 1)))
+    _paint(marks, figure.add_axes((0, 0, 1, 1)))
     return figure
+
+
+def _paint(marks: Marks, ax: Axes) -> None:
+    left = marks.origin.real
+    paper = {"fc": marks.theme.paper, "lw": 0, "zorder": -0.5, "clip_on": False, "snap": False}
+    ax.add_artist(Rectangle((left, 0), marks.width, marks.height, **paper))  # type: ignore[arg-type]
+    for image in marks.images:
+        _show(ax, image)
+    ax.set(xlim=(left, left + marks.width), ylim=(marks.height, 0), aspect="equal")
+    ax.set_axis_off()
+    ax.add_artist(zoomed := _Zoomed(ax, marks))
+    zoomed.set_in_layout(False)
+    ax.apply_aspect()
+    zoomed.fit()
+
+
+class _Zoomed(Artist):
+    """The shapes and the words, in proportion to the axes, whatever size those end up."""
+
+    zorder = 1  # over the images, and before the texts
+
+    def __init__(self, ax: Axes, marks: Marks) -> None:
+        super().__init__()
+        self.ax, self.marks = ax, marks
+        self.texts = [_text(ax, words) for words in marks.words]
+
+    def fit(self) -> float:
+        """Size the texts, and return the zoom."""
+        (start, _), (end, _) = self.ax.transData.transform([(0, 0), (72, 0)])
+        zoom: float = round(abs(end - start) / self.ax.figure.dpi, 4)
+        for text, words in zip(self.texts, self.marks.words, strict=True):
+            text.set_fontsize(max(1, words["size"] * zoom))
+        return zoom
+
+    def draw(self, renderer: Any) -> None:
+        draw_shapes(renderer, self.marks.shapes, self.ax.transData, self.fit())
+
+
+def draw_shapes(renderer: Any, shapes: list[Shape], transform: Transform, zoom: float) -> None:
+    pen, affine = renderer.new_gc(), transform.frozen()
+    pen.set_capstyle("round")
+    pen.set_snap(False)
+    for shape in shapes:
+        line = shape["stroke"] or thin("#000000", 0)
+        pen.set_foreground(line["color"])
+        pen.set_linewidth(line["width"] * zoom)
+        pen.set_dashes(0, [length * zoom for length in line["dash"]] or None)
+        path = Path(shape["path"], [Path.MOVETO] + [Path.CURVE4] * (len(shape["path"]) - 1))
+        renderer.draw_path(pen, path, affine, to_rgb(shape["fill"]) if shape["fill"] else None)
+    pen.restore()
+
+
+def _text(ax: Axes, words: Words) -> Text:
+    at = baseline(words)
+    return ax.text(
+        at.real,
+        at.imag,
+        words["text"],
+        color=words["color"],
+        ha=ALIGN[words["anchor"]],
+        va="baseline",
+        rotation=-words["angle"],
+        rotation_mode="anchor",
+        fontweight="bold" if words["bold"] else "normal",
+        in_layout=False,
+        **literal(words["text"]),
+    )
+
+
+def cells_of(image: Image) -> tuple[NDArray[np.uint8], complex, complex]:
+    """Return an image's colours by row and column, its top left corner and its bottom right."""
+    colors = np.frombuffer(bytes.fromhex("".join(image["fills"]).replace("#", "")), np.uint8)
+    cells, (width, height) = colors.reshape(-1, image["columns"], 3), image["cell"]
+    start = complex(image["x"], image["y"])
+    return cells, start, start + complex(width * image["columns"], height * len(cells))
+
+
+def _show(ax: Axes, image: Image) -> None:
+    cells, start, end = cells_of(image)
+    many, extent = (
+        max(1, PIXELS // max(cells.shape[:2])),
+        (start.real, end.real, end.imag, start.imag),
+    )
+    ax.imshow(
+        cells.repeat(many, 0).repeat(many, 1), extent=extent, interpolation="none", origin="upper"
+    )
 
 
 @contextmanager

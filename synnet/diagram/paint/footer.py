@@ -1,9 +1,9 @@
 """What stands under the network: the legend, the note of what is left out, and the caption."""
 
-from synnet.diagram.paint.marks import Marks, Shape, Words, capsule, network_marks
+from synnet.diagram.paint.marks import Marks, network_marks
 from synnet.diagram.scene.drawing import thin
 from synnet.diagram.scene.look import stroke
-from synnet.diagram.scene.paths import polyline
+from synnet.diagram.scene.paths import capsule
 from synnet.diagram.scene.schema import Scale, Scene
 from synnet.diagram.text import text_width, wrap
 
@@ -34,9 +34,7 @@ def picture(scene: Scene, narrowest: float = NARROWEST) -> Marks:
     _paragraph(marks, note, 8, marks.theme.muted)
     if caption:
         y = marks.height * 1j
-        marks.shapes.append(
-            Shape(polyline(SIDE + y, width - SIDE + y), thin(marks.theme.zero, 0.6))
-        )
+        marks.line([SIDE + y, width - SIDE + y], thin(marks.theme.zero, 0.6))
         marks.height += 8
         title, _, equation = caption.partition("\n")
         _paragraph(marks, title, 9, marks.theme.accent)
@@ -48,7 +46,7 @@ def picture(scene: Scene, narrowest: float = NARROWEST) -> Marks:
 def _paragraph(marks: Marks, text: str, size: float, color: str) -> None:
     for line in wrap(text, size, marks.width - 2 * SIDE):
         marks.height += 1.5 * size
-        marks.words.append(Words(line, complex(marks.width / 2, marks.height - size), size, color))
+        marks.write(line, complex(marks.width / 2, marks.height - size), size, color)
     if text:
         marks.height += 6
 
@@ -68,22 +66,19 @@ def _legend(marks: Marks, scene: Scene) -> None:
 
     hint = ", dashed below 0" if theme.grey else ""
     for centre, share in _scale(marks, lines, places[0], hint) if lines else ():
-        marks.shapes.append(Shape(polyline(centre - 7, centre + 7), stroke(share, theme)))
+        marks.line([centre - 7, centre + 7], stroke(share, theme))
     if scale := look["neuron_scale"]:
         for centre, share in _scale(marks, scale, places[-1]):
-            marks.shapes.append(
-                Shape(capsule(centre, 5), thin(theme.muted, 0.5), theme.fill(share))
-            )
+            marks.curve(capsule(centre, 5), thin(theme.muted, 0.5), theme.fill(share))
     for i, key in enumerate(keys):
         centre = at + 6 + 11j * (i - (len(keys) - 1) / 2)
-        marks.words.append(Words(key, centre + 12, 8, theme.muted, "start"))
+        marks.write(key, centre + 12, 8, anchor="start")
         if key == look["notation"]:
-            marks.words.append(Words(look["symbol"], centre, 8, theme.muted))
+            marks.write(look["symbol"], centre, 8)
         elif key == "error":
-            marks.words.append(Words("δ", centre, 8, theme.accent))
+            marks.write("δ", centre, 8, theme.accent)
         elif key == "frozen":
-            dots = thin(theme.muted, 1.6, (0.01, 3.9))
-            marks.shapes.append(Shape(polyline(centre - 6, centre + 6), dots))
+            marks.line([centre - 6, centre + 6], thin(theme.muted, 1.6, (0.01, 3.9)))
         else:
             marks.ring(centre, 4.6, theme.paper, theme.muted, dropped=True)
 
@@ -108,10 +103,9 @@ def _places(marks: Marks, widths: list[float]) -> list[complex]:
 
 def _scale(marks: Marks, scale: Scale, at: complex, hint: str = "") -> list[tuple[complex, float]]:
     """Write a scale's title and ends, and return the centre and share of each sample of it."""
-    step, muted = SCALE_WIDTH / len(SHARES), marks.theme.muted
+    step = SCALE_WIDTH / len(SHARES)
     samples = [(at + (i + 0.5) * step, share) for i, share in enumerate(SHARES)]
-    marks.words.append(Words(scale["title"] + hint, at + SCALE_WIDTH / 2 - 13j, 8, muted))
+    marks.write(scale["title"] + hint, at + SCALE_WIDTH / 2 - 13j, 8)
     for centre, share in samples[::3]:
-        end = f"{share * scale['limit']:g}".replace("-", "−")
-        marks.words.append(Words(end, centre + 12j, 7, muted))
+        marks.write(f"{share * scale['limit']:g}".replace("-", "−"), centre + 12j, 7)
     return samples

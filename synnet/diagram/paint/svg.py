@@ -1,30 +1,27 @@
-"""Painting as SVG, for a browser's Python, which has no matplotlib."""
+"""Painting as SVG."""
 
 from html import escape
 
-from synnet.diagram.paint.marks import Marks, Shape, Words
-from synnet.diagram.scene.schema import Image
+from synnet.diagram.paint.marks import Marks, baseline
+from synnet.diagram.scene.schema import Image, Shape, Words
 from synnet.diagram.text import FONT
 
 
 def document(marks: Marks, title: str, about: str) -> str:
     width, height = (f"{72 * inches:.2f}pt" for inches in marks.inches)
+    left = marks.origin.real
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}"',
-        f' viewBox="0 0 {marks.width:.2f} {marks.height:.2f}" xml:space="preserve"',
+        f' viewBox="{left:g} 0 {marks.width:.2f} {marks.height:.2f}"',
         f' font-family="{FONT}, Helvetica, Arial, sans-serif"',
         ' stroke-linecap="round" stroke-linejoin="round">',
         f"<title>{escape(title)}</title><desc>{escape(about)}</desc>",
-        f'<rect width="100%" height="100%" fill="{marks.theme.paper}"/>',
+        f'<rect x="{left:g}" width="100%" height="100%" fill="{marks.theme.paper}"/>',
         *map(_image, marks.images),
         *map(_shape, marks.shapes),
         *map(_words, marks.words),
     ]
     return "\n".join([*lines, "</svg>\n"])
-
-
-def _point(point: complex) -> str:
-    return f"{point.real:.2f},{point.imag:.2f}"
 
 
 def _image(image: Image) -> str:
@@ -38,9 +35,9 @@ def _image(image: Image) -> str:
 
 
 def _shape(shape: Shape) -> str:
-    start, *rest = map(_point, shape.path)
-    style = f'fill="{shape.fill or "none"}"'
-    if line := shape.stroke:
+    start, *rest = (f"{x:g},{y:g}" for x, y in shape["path"])
+    style = f'fill="{shape["fill"] or "none"}"'
+    if line := shape["stroke"]:
         style += f' stroke="{line["color"]}" stroke-width="{line["width"]:g}"'
         if line["dash"]:
             style += f' stroke-dasharray="{" ".join(f"{part:g}" for part in line["dash"])}"'
@@ -48,8 +45,9 @@ def _shape(shape: Shape) -> str:
 
 
 def _words(words: Words) -> str:
-    place = f"translate({_point(words.baseline)}) rotate({words.angle:g})"
-    style = f'font-size="{words.size:g}" fill="{words.color}" text-anchor="{words.anchor}"'
-    if words.bold:
+    at, turn = baseline(words), f" rotate({words['angle']:g})" if words["angle"] else ""
+    place = f"translate({at.real:.2f},{at.imag:.2f}){turn}"
+    style = f'font-size="{words["size"]:g}" fill="{words["color"]}" text-anchor="{words["anchor"]}"'
+    if words["bold"]:
         style += ' font-weight="bold"'
-    return f'<text transform="{place}" {style}>{escape(words.text)}</text>'
+    return f'<text transform="{place}" {style} xml:space="preserve">{escape(words["text"])}</text>'

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import batched, groupby
 
-from synnet.diagram.paint.marks import Marks, Shape, Words
-from synnet.diagram.scene.schema import Image
+from synnet.diagram.paint.marks import Marks, baseline
+from synnet.diagram.scene.schema import Image, Shape, Words
 from synnet.support.escaping import latex, latex_preamble
 
 ANCHORS = {"start": "base west", "middle": "base", "end": "base east"}
@@ -32,9 +32,10 @@ def document(marks: Marks, title: str) -> str:
 
 def tikzpicture(marks: Marks) -> str:
     painter = _Painter(min(marks.zoom, LARGEST / max(marks.width, marks.height)))
-    corner, paper = _point(complex(marks.width, marks.height)), painter.color(marks.theme.paper)
+    corner = marks.origin + complex(marks.width, marks.height)
+    paper = painter.color(marks.theme.paper)
     lines = [
-        rf"\fill[{paper}] (0,0) rectangle {corner};",
+        rf"\fill[{paper}] {_point(marks.origin)} rectangle {_point(corner)};",
         *(line for image in marks.images for line in painter.image(image)),
         *map(painter.shape, marks.shapes),
         *map(painter.words, marks.words),
@@ -73,8 +74,8 @@ class _Painter:
                 yield rf"\fill[{self.color(fill)}] {_point(start)} rectangle {_point(end)};"
 
     def shape(self, shape: Shape) -> str:
-        style = [f"fill={self.color(shape.fill)}"] if shape.fill else []
-        if line := shape.stroke:
+        style = [f"fill={self.color(shape['fill'])}"] if shape["fill"] else []
+        if line := shape["stroke"]:
             style += [
                 f"draw={self.color(line['color'])}",
                 f"line width={self.length(line['width'])}",
@@ -84,16 +85,16 @@ class _Painter:
                     f"{('on', 'off')[i % 2]} {self.length(d)}" for i, d in enumerate(line["dash"])
                 )
                 style.append(f"dash pattern={' '.join(parts)}")
-        start, *rest = map(_point, shape.path)
+        start, *rest = (_point(complex(*point)) for point in shape["path"])
         curves = zip(rest[::3], rest[1::3], rest[2::3], strict=True)
         path = "".join(f" .. controls {a} and {b} .. {c}" for a, b, c in curves)
         return rf"\path[{', '.join(style)}] {start}{path};"
 
     def words(self, words: Words) -> str:
-        size = max(1, round(words.size * self.zoom))  # LaTeX's fonts come in whole sizes
+        size = max(1, round(words["size"] * self.zoom))  # LaTeX's fonts come in whole sizes
         font = rf"\sffamily\fontsize{{{size}}}{{{size}}}\selectfont"
-        if words.bold:
+        if words["bold"]:
             font += r"\bfseries"
-        style = f"anchor={ANCHORS[words.anchor]}, text={self.color(words.color)}, font={font}"
-        turn = f", rotate={-words.angle:g}" if words.angle else ""
-        return rf"\node[{style}{turn}] at {_point(words.baseline)} {{{latex(words.text)}}};"
+        style = f"anchor={ANCHORS[words['anchor']]}, text={self.color(words['color'])}, font={font}"
+        turn = f", rotate={-words['angle']:g}" if words["angle"] else ""
+        return rf"\node[{style}{turn}] at {_point(baseline(words))} {{{latex(words['text'])}}};"

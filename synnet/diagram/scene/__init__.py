@@ -1,6 +1,6 @@
 """The scene of a network, a model or a stepper. Every picture is drawn from one."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, Self, cast
 
 from numpy.typing import ArrayLike
@@ -8,14 +8,13 @@ from numpy.typing import ArrayLike
 from synnet.diagram.palette import THEMES
 from synnet.diagram.scene.captions import caption
 from synnet.diagram.scene.drawing import Drawing
-from synnet.diagram.scene.frames import Frame, Wishes, frame_of
+from synnet.diagram.scene.frames import Frame, frame_of
 from synnet.diagram.scene.image_look import ImagePainter, filter_synapses
-from synnet.diagram.scene.layout import CENTIMETRE, DIRECTIONS
 from synnet.diagram.scene.look import Moment, look_of
 from synnet.diagram.scene.reading import BARE, VIEWS, Reading
 from synnet.diagram.scene.schema import Scene
-from synnet.diagram.scene.style import Style
-from synnet.diagram.scene.unrolled import STEPS, mark_time, times_to_draw
+from synnet.diagram.scene.style import CENTIMETRE, Style
+from synnet.diagram.scene.unrolled import mark_time, times_to_draw
 from synnet.diagram.text import counted, printable
 from synnet.engine.state import looking
 from synnet.errors import InvalidValueError, choice, number, whole
@@ -24,6 +23,7 @@ from synnet.network.rows import encode_row
 from synnet.network.samples import read_inputs
 from synnet.network.unrolling import Unrolled
 
+DIRECTIONS = {"right": 1 + 0j, "down": 1j, "up": -1j}
 MOST_DIGITS = 8
 FEW_STEPS, MOST_STEPS = 3, 100  # to unroll with no sequence to go by, and at most
 
@@ -173,11 +173,13 @@ class Scenery:
             every_weight=self.every_weight, filters=filter_synapses(frame.sheet),
         )  # fmt: skip
         look["caption"] = moment.caption if moment else ""
-        drawing = Drawing(THEMES[self.theme], look["images"], look["shapes"], look["words"])
+        drawing = Drawing(THEMES[self.theme], 0, look["images"], look["shapes"], look["words"])
         if frame.sheet:
             limit = look["synapse_scale"]["limit"] if look["synapse_scale"] else 1
             lit = moment.neuron if moment else self.focus
-            ImagePainter(drawing, frame.sheet, reading, limit).paint(net[lit] if lit else None)
+            ImagePainter(
+                replace(drawing, origin=frame.sheet.origin), frame.sheet, reading, limit
+            ).paint(net[lit] if lit else None)
         if moment and subject.time is not None:
             mark_time(drawing, frame.layout, subject.time, moment.phase)
         return Scene(layout=frame.layout, look=look)
@@ -216,24 +218,30 @@ class Scenery:
     def _framed(self, subject: _Subject) -> Frame:
         """Return the latest frame, if it still fits."""
         own, net, moment, stepping, _, steps, time = subject
-        flow = choice("direction", self.direction, DIRECTIONS)
-        width = self.width and self.width * CENTIMETRE
-        most_steps = STEPS if isinstance(self.unroll, bool | None) else self.unroll
-        wishes = Wishes(
-            Style(flow, stepping, self.digits, self.every_weight, self.show == BARE, width),
-            self.focus,
-            None if self.max_neurons is None else whole("max_neurons", self.max_neurons, 2),
-            False if self._plain_option(but="focus") else self.images,
-            False if self._plain_option() else None if self.unroll is None else bool(self.unroll),
-            most_steps,
-            steps,
-            times_to_draw(steps, most_steps, time) if steps else None,
+        style = Style(
+            flow=choice("direction", self.direction, DIRECTIONS),
+            stepping=stepping,
+            digits=self.digits,
+            every_weight=self.every_weight,
+            bare=self.show == BARE,
+            width=self.width and self.width * CENTIMETRE,
+            focus=self.focus,
+            max_neurons=None
+            if self.max_neurons is None
+            else whole("max_neurons", self.max_neurons, 2),
+            images=False if self._plain_option(but="focus") else self.images,
+            unroll=False if self._plain_option() else self.unroll,
+            steps=steps,
+            times=times_to_draw(steps, self.unroll, time) if steps else None,
         )
         traits = [(neuron.name, neuron.gate.name, neuron.dropout) for neuron in net.neurons]
         # The key holds the columns themselves too, so that their id cannot be used again.
-        key, acting = (id(net.columns), net.columns, traits, wishes), moment and moment.neuron
+        key, acting = (
+            (id(net.columns), net.columns, traits, style, self.unroll is True),
+            moment and moment.neuron,
+        )
         if not (self._frame and key == self._key and (not acting or acting in self._frame.names)):
-            self._frame, self._key = frame_of(net, wishes, acting or None), key
+            self._frame, self._key = frame_of(net, style, acting or None), key
             if own.metadata and self.show != BARE:
                 layout = self._frame.layout
                 layout["note"] = f"{layout['note']} {_scaling(own)}".strip()

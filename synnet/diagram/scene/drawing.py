@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from synnet.diagram.palette import Theme, mix, share_of
 from synnet.diagram.scene.paths import pair, polyline
-from synnet.diagram.scene.schema import FreeShape, FreeWords, Image, Stroke
+from synnet.diagram.scene.schema import Cells, Image, Shape, Stroke, Words
 from synnet.diagram.text import short, text_width
 
 LEAST_NUMBERED = 21.0  # the width of a cell that has room for its number
@@ -47,13 +47,23 @@ class Grid:
         """Return the point at those shares of the height and the width."""
         return self.at(down * self.rows, across * self.columns)
 
+    def cells(self, origin: complex = 0) -> Cells:
+        (x, y), cell = (
+            pair(origin + self.corner),
+            [round(self.cell.real, 4), round(self.cell.imag, 4)],
+        )
+        return Cells(x=x, y=y, cell=cell, columns=self.columns)
+
 
 @dataclass
 class Drawing:
+    """Images, then shapes in painting order, and the words that go on top of them."""
+
     theme: Theme
+    origin: complex = 0  # from which the next marks are placed
     images: list[Image] = field(default_factory=list)
-    shapes: list[FreeShape] = field(default_factory=list)
-    words: list[FreeWords] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
+    words: list[Words] = field(default_factory=list)
 
     def fill(self, share: float, signed: bool) -> str:
         """In greyscale, a scale that starts at 0 has all the greys to itself."""
@@ -68,7 +78,8 @@ class Drawing:
         self.curve(polyline(*points), stroke, fill)
 
     def curve(self, path: Sequence[complex], stroke: Stroke | None, fill: str = "") -> None:
-        self.shapes.append(FreeShape(path=[*map(pair, path)], stroke=stroke, fill=fill))
+        points = [pair(self.origin + point) for point in path]
+        self.shapes.append(Shape(path=points, stroke=stroke, fill=fill))
 
     def box(self, start: complex, end: complex, stroke: Stroke | None, fill: str = "") -> None:
         others = complex(end.real, start.imag), complex(start.real, end.imag)
@@ -87,10 +98,15 @@ class Drawing:
         self.line([tip + turn * p for p in (0, -1 + 0.42j, -1 - 0.42j, 0)], None, color)
 
     def write(
-        self, text: str, at: complex, size: float, color: str = "", anchor: str = "middle"
-    ) -> None:
-        (x, y), color = pair(at), color or self.theme.muted
-        self.words.append(FreeWords(text=text, x=x, y=y, size=size, color=color, anchor=anchor))
+        self, text: str, at: complex, size: float, color: str = "", anchor: str = "middle",
+        angle: float = 0.0, bold: bool = False,
+    ) -> None:  # fmt: skip
+        (x, y), color = pair(self.origin + at), color or self.theme.muted
+        self.words.append(
+            Words(
+                text=text, x=x, y=y, size=size, color=color, anchor=anchor, angle=angle, bold=bold
+            )
+        )
 
     def numbers(
         self, grid: Grid, values: Sequence[float | None], span: Span, digits: int | None,
@@ -108,11 +124,10 @@ class Drawing:
 
     def image(self, grid: Grid, fills: list[str], texts: Sequence[str] = ()) -> None:
         """Add cells, row by row. Those with no fill are left as squared paper."""
-        theme, (x, y) = self.theme, pair(grid.corner)
+        theme = self.theme
         if any(fills):
             shown = [fill or theme.paper for fill in fills]
-            cell = [round(grid.cell.real, 4), round(grid.cell.imag, 4)]
-            self.images.append(Image(x=x, y=y, cell=cell, columns=grid.columns, fills=shown))
+            self.images.append(Image(**grid.cells(self.origin), fills=shown))
         if grid.cell.real >= 4:
             self._square(grid, [not fill or grid.cell.real >= LEAST_NUMBERED for fill in fills])
         self.frame(grid, thin(theme.muted, 0.5))

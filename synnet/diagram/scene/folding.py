@@ -9,8 +9,8 @@ from synnet.network import Network
 from synnet.rule.neuron import Neuron
 from synnet.rule.synapse import Synapse
 
-WHOLE_LAYER, FOLDED_LAYER = 20, 10  # a layer above the first size is folded to the second
-WHOLE_LOOPS, FOLDED_LOOPS = 8, 6  # likewise where delayed synapses end
+LAYER = 20, 10  # a layer above the first size is folded to the second
+CROWDED_LAYER = 8, 6  # likewise for maps, an unrolled layer, and where delayed synapses end
 WHOLE_DEPTH, FOLDED_DEPTH = 24, 8  # likewise for the number of layers
 MAX_LANES = 1200  # the times that skip connections pass a layer, in all
 MAX_DRAWN = 20_000  # synapses; more cannot be told apart
@@ -34,24 +34,22 @@ class Selection:
 
 
 def select(
-    net: Network, focus: str | None, max_neurons: int | None, keep: Collection[str], first: int = 0
+    net: Network, focus: str | None, max_neurons: int | None, kept: set[Neuron], first: int = 0
 ) -> Selection:
-    """Choose the parts to draw, from layer `first` on. Those named in `keep` never fold away."""
+    """Choose the parts to draw, from layer `first` on. Those in `kept` never fold away."""
     if not net.names:
         raise WiringError("the network has no neurons to draw; add some with add_neuron")
-    kept = {net[name] for name in keep}
     near = None
     if focus is not None:
         centre = net[focus]
         own = [*centre.synapses_in, *centre.synapses_out]
         near = {centre, *(s.source for s in own), *(s.dest for s in own)}
-        kept.add(centre)
 
     columns = []
     for index, layer in enumerate(net.columns[first:], first):
         if wanted := [neuron for neuron in layer if near is None or neuron in near]:
-            most, fewer = (max_neurons,) * 2 if max_neurons else _usual_sizes(net, wanted)
-            shown = wanted if len(wanted) <= most else ends(wanted, fewer, kept)
+            loops = net.recurrent and any(s.delay for n in wanted for s in n.synapses_in)
+            shown = folded(wanted, max_neurons, kept, CROWDED_LAYER if loops else LAYER)
             fold = f"{len(wanted) - len(shown):,} more" if len(shown) < len(wanted) else ""
             columns.append(Column(_title(index, len(net.columns)), layer, shown, fold))
     if len(columns) > WHOLE_DEPTH:
@@ -76,11 +74,6 @@ def select(
     return Selection(columns, synapses, note)
 
 
-def _usual_sizes(net: Network, layer: list[Neuron]) -> tuple[int, int]:
-    loops = net.recurrent and any(s.delay for neuron in layer for s in neuron.synapses_in)
-    return (WHOLE_LOOPS, FOLDED_LOOPS) if loops else (WHOLE_LAYER, FOLDED_LAYER)
-
-
 def left_out(neurons: int, synapses: int) -> str:
     counts = (neurons, "neuron"), (synapses, "synapse")
     left = " and ".join(counted(*count) for count in counts if count[0])
@@ -93,8 +86,13 @@ def _title(index: int, depth: int) -> str:
     return "Hidden" if depth == 3 else f"Hidden {index}"
 
 
-def ends[T](things: list[T], count: int, kept: Collection[T]) -> list[T]:
-    """Return `count` things: the kept ones, and those nearest to either end."""
+def folded[T](
+    things: list[T], most: int | None, kept: Collection[T], usual: tuple[int, int] = CROWDED_LAYER
+) -> list[T]:
+    """Return all the things if they fit, or else the kept ones and those nearest to either end."""
+    whole, count = (most, most) if most else usual
+    if len(things) <= whole:
+        return things
 
     def rank(i: int) -> tuple[bool, int]:
         return things[i] not in kept, min(i, len(things) - 1 - i)
@@ -103,16 +101,16 @@ def ends[T](things: list[T], count: int, kept: Collection[T]) -> list[T]:
 
 
 def _fold_depth(columns: list[Column], kept: set[Neuron]) -> list[Column]:
-    folded, skipped = [], 0
+    shown, skipped = [], 0
     for i, column in enumerate(columns):
         if min(i, len(columns) - 1 - i) < FOLDED_DEPTH // 2 or kept.intersection(column.shown):
             if skipped:
-                folded.append(Column("", (), (), counted(skipped, "more layer")))
-            folded.append(column)
+                shown.append(Column("", (), (), counted(skipped, "more layer")))
+            shown.append(column)
             skipped = 0
         else:
             skipped += 1
-    return folded
+    return shown
 
 
 def _shortest(synapses: list[Synapse], place: dict[Neuron, int]) -> list[Synapse]:

@@ -1,30 +1,21 @@
 """Which picture suits a network: the plain one, its images, or its time steps."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import cached_property
 
-from synnet.diagram.filters import Maps, maps_of
+from synnet.diagram.filters import maps_of
+from synnet.diagram.scene.folding import select
 from synnet.diagram.scene.images import Sheet, lay_out_images
-from synnet.diagram.scene.layout import lay_out, within_width
+from synnet.diagram.scene.layout import lay_out
 from synnet.diagram.scene.schema import Layout
-from synnet.diagram.scene.style import Style
-from synnet.diagram.scene.unrolled import TimeSteps, lay_out_unrolled, time_steps_of, times_to_draw
+from synnet.diagram.scene.style import CENTIMETRE, LEAST_ZOOM, Style
+from synnet.diagram.scene.unrolled import TimeSteps, lay_out_unrolled, time_steps_of
 from synnet.errors import InvalidValueError
 from synnet.network import Network
 
-
-class Wishes(NamedTuple):
-    """All that decides a frame, but for the network and its acting neuron."""
-
-    style: Style
-    focus: str | None
-    max_neurons: int | None
-    images: bool | None  # None: if the network has any
-    unrolled: bool | None  # None: if it has the names of an unrolled one
-    most_steps: int
-    steps: int | None  # of the sequence under way
-    times: range | None  # those of them to draw
+LEAST_GAP = 30.0
 
 
 @dataclass
@@ -43,44 +34,59 @@ class Frame:
         return {*cells, *circles, *self.layout["origins"].values()}
 
 
-def frame_of(net: Network, wishes: Wishes, acting: str | None) -> Frame:
-    keep = [] if acting is None else [acting]
-    if wishes.unrolled is not False and (over := time_steps_of(net)):
-        return _of_time_steps(net, over, wishes, keep)
-    if wishes.unrolled:
+def frame_of(net: Network, style: Style, acting: str | None) -> Frame:
+    """Lay a network out. The acting neuron, and that in focus, never fold away."""
+    if style.unroll is not False and (over := time_steps_of(net)):
+        return _within_width(lambda s: Frame(lay_out_unrolled(over, s, acting), over=over), style)
+    if style.unroll:
         raise InvalidValueError("unroll is for a recurrent network, and this has no delays")
-    layers = [] if wishes.images is False else maps_of(net)
-    if wishes.images and not layers:
+    layers = [] if style.images is False else maps_of(net)
+    if style.images and not layers:
         raise InvalidValueError(
             "images needs a network that starts with an Image, in which the layers that have a "
             "shape keep their first names, and feed only the next layer"
         )
+    kept = {net[name] for name in (acting, style.focus) if name is not None}
     readers = net.columns[1 : len(layers) + 1]
-    has_window = wishes.focus is None or any(net[wishes.focus] in column for column in readers)
-    if layers and (has_window or wishes.images):
-        return _of_images(net, layers, wishes, keep)
-    focus, most = wishes.focus, wishes.max_neurons
-    return Frame(lay_out(net, wishes.style, focus=focus, max_neurons=most, keep=keep))
+    has_window = style.focus is None or any(net[style.focus] in column for column in readers)
+    if layers and (has_window or style.images):
+        return _within_width(lambda s: Frame(*lay_out_images(net, layers, s, kept)), style)
+
+    selection = select(net, style.focus, style.max_neurons, kept)
+    title = f"{'Recurrent neural' if net.recurrent else 'Neural'} network, {net.outline}"
+    fit = _with_every_weight if style.every_weight else _within_width
+    return fit(lambda s: Frame(lay_out(selection, s, title)), style)
 
 
-def _of_time_steps(net: Network, over: TimeSteps, wishes: Wishes, keep: list[str]) -> Frame:
-    time = None
-    if keep and wishes.steps is None:  # the stepper was given the unrolled network itself
-        keep[0], time = over.origins[net[keep[0]]]
-    times = wishes.times or times_to_draw(over.steps, wishes.most_steps, time)
-    build = partial(
-        lay_out_unrolled, over, steps=wishes.steps or over.steps, times=times,
-        most=wishes.max_neurons, keep=keep,
-    )  # fmt: skip
-    return Frame(within_width(build, wishes.style), over=over)
+def _with_every_weight(build: Callable[[Style], Frame], style: Style) -> Frame:
+    """Spread the neurons, until each synapse has room for its number."""
+    for spread, overlap in (1, False), (1.25, False), (1.25, True), (1.8, True), (2.6, True):
+        frame = _within_width(build, style._replace(spread=spread, overlap=overlap))
+        if all("all" in synapse["spots"] for synapse in frame.layout["synapses"]):
+            return frame
+    remedy = "a greater width" if style.width else "max_neurons"
+    raise InvalidValueError(
+        f"there is no room for a number on every synapse; give {remedy} or focus, "
+        "or show the weights with plot_hinton"
+    )
 
 
-def _of_images(net: Network, layers: list[Maps], wishes: Wishes, keep: list[str]) -> Frame:
-    kept, sheets = [net[name] for name in (*keep, wishes.focus) if name is not None], []
-
-    def build(style: Style) -> Layout:
-        layout, sheet = lay_out_images(net, layers, style, wishes.max_neurons, kept)
-        sheets.append(sheet)
-        return layout
-
-    return Frame(within_width(build, wishes.style), sheet=sheets[-1])
+def _within_width(build: Callable[[Style], Frame], style: Style) -> Frame:
+    """Move names, and then the columns, closer, until the text is readable at the printed width."""
+    frame, most = build(style), style.most_width
+    if frame.layout["width"] <= most:
+        return frame
+    tight = build(style._replace(narrow=True, gap=LEAST_GAP)) if style.flow.real else frame
+    if (width := tight.layout["width"]) > most:
+        least = math.ceil(10 * width * LEAST_ZOOM / CENTIMETRE) / 10
+        raise InvalidValueError(
+            f"this diagram needs a width of {least:g} cm for its text to be readable; "
+            "give that, another direction, or max_neurons"
+        )
+    places = {each["x"] for each in tight.layout["neurons"]} | {x for x, _ in tight.layout["dots"]}
+    spare = (most - width) / max(len(places) - 1, 1)
+    for share in 1, 1 / 2, 1 / 4, 1 / 8:  # images have gaps too, which that count leaves out
+        frame = build(style._replace(narrow=True, gap=LEAST_GAP + share * spare))
+        if frame.layout["width"] <= most + 0.1:
+            return frame
+    return tight

@@ -12,17 +12,16 @@ from synnet.rule.neuron import Neuron
 from synnet.rule.pooling import MaxPoolNeuron
 
 RADIUS = 18.0
+ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # the share of a text that is left of its place
 LINE = 9.5  # from one small line to the next
 
 
 def label(
     kind: str, text: str, at: complex, size: float, anchor: str = "middle", inside: bool = False
 ) -> Label:
-    room = round(text_width(text, size), 2)
     return Label(
-        kind=kind, text=text, x=at.real, y=at.imag, size=size, anchor=anchor, inside=inside,
-        room=room,
-    )  # fmt: skip
+        kind=kind, text=text, x=at.real, y=at.imag, size=size, anchor=anchor, inside=inside
+    )
 
 
 def moved(each: Label, by: complex) -> Label:
@@ -31,17 +30,12 @@ def moved(each: Label, by: complex) -> Label:
     return copy
 
 
-def for_look(each: Label) -> Label:
-    """Keep a number's room, and leave its text to the look."""
-    return {**each, "text": ""} if each["kind"] in ("value", "threshold", "error") else each
-
-
 def corners(labels: Iterable[Label]) -> list[complex]:
     """Return two opposite corners of each label's box."""
     points = []
     for each in labels:
-        width = each["room"]
-        left = each["x"] - width * {"start": 0, "middle": 0.5, "end": 1}[each["anchor"]]
+        width = text_width(each["text"], each["size"])
+        left = each["x"] - width * ANCHORS[each["anchor"]]
         half = 0.6 * each["size"]
         points += [complex(left, each["y"] - half), complex(left + width, each["y"] + half)]
     return points
@@ -87,8 +81,7 @@ def _around(
     neuron: Neuron, name: str, short: bool, traits: Sequence[str], style: Style, tag: str
 ) -> list[Label]:
     flow, named_inside = style.flow, short and (neuron.role == "hidden" or style.narrow)
-    value = label("value", "−0.088", 4.6j if named_inside else 0, 7.5, inside=True)
-    labels = [for_look(value)]  # a longer number is set smaller
+    labels = [label("value", "", 4.6j if named_inside else 0, 7.5, inside=True)]
     lines = [] if neuron.role == "input" else _numbers(style, tag)
     lines += [("gate", trait) for trait in traits if trait]
     if named_inside:
@@ -99,7 +92,7 @@ def _around(
         top = RADIUS + 7 - len(lines) / 2 * LINE * 1j
         labels.append(label("name", name, top - 1j, 10, "start"))
         small = (label(*line, top + i * LINE * 1j, 7, "start") for i, line in enumerate(lines, 1))
-        return [*labels, *map(for_look, small)]
+        return [*labels, *small]
     else:
         outward = flow if neuron.role == "output" else -flow
         anchor = "middle" if flow.imag else "start" if outward == 1 else "end"
@@ -113,7 +106,7 @@ def _beside(lines: list[tuple[str, str]], flow: complex) -> list[Label]:
         top, anchor = RADIUS + 5 - (len(lines) - 1) / 2 * LINE * 1j, "start"
     else:
         top, anchor = (RADIUS + 8.5) * 1j, "middle"
-    return [for_look(label(*line, top + i * LINE * 1j, 7, anchor)) for i, line in enumerate(lines)]
+    return [label(*line, top + i * LINE * 1j, 7, anchor) for i, line in enumerate(lines)]
 
 
 def _numbers(style: Style, tag: str = "") -> list[tuple[str, str]]:

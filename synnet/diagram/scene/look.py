@@ -8,7 +8,7 @@ import numpy as np
 
 from synnet.diagram.palette import THEMES, Theme, mix, scale_limit, share_of
 from synnet.diagram.scene.drawing import Drawing, thin
-from synnet.diagram.scene.layout import OLD
+from synnet.diagram.scene.places import OLD
 from synnet.diagram.scene.reading import SYMBOLS, Reading
 from synnet.diagram.scene.schema import (
     Layout,

@@ -13,6 +13,7 @@ type Spot = list[float]  # x, y, and the clockwise angle in degrees
 
 HALF_HEIGHT = 4.4  # of a number
 CLEARANCE = 1.6  # between a number and the middle of another line
+CIRCLE = 0.5523  # how far a Bézier's handles reach, to make a quarter of a unit circle
 _ALONG = np.linspace(0.1, 0.9, 33)
 _OUTLINE = np.array([x + y * 1j for x in np.linspace(-1, 1, 9) for y in (-1, 0, 1)])
 
@@ -29,6 +30,18 @@ def polyline(*points: complex) -> list[complex]:
     for point in points[1:]:
         path += segment(path[-1], point)
     return path
+
+
+def capsule(centre: complex, radius: float, reach: float = 0.0, turn: complex = 1) -> list[complex]:
+    """Return a circle, drawn out by `reach` to either side and then turned."""
+    path = [complex(reach, -radius)]
+    for end in 1, -1:
+        for start in -1j * end, end:
+            bend = 1 + CIRCLE * 1j, 1j + CIRCLE, 1j
+            path += [end * reach + radius * start * point for point in bend]
+        if reach:
+            path += segment(path[-1], path[-1] - 2 * end * reach)
+    return [centre + turn * point for point in path]
 
 
 def rounded_corners(points: Sequence[complex], radius: float) -> list[complex]:
@@ -49,6 +62,12 @@ def along(curve: Sequence[complex], t: NDArray[np.float64]) -> tuple[Points, Poi
     points = s**3 * a + 3 * s * t * (s * b + t * c) + t**3 * d
     headings = s * s * (b - a) + 2 * s * t * (c - b) + t * t * (d - c)
     return points, headings / abs(headings)
+
+
+def pose(curve: Sequence[complex], t: float) -> Spot:
+    """Return the point and the heading of one Bézier, at one `t`."""
+    (point,), (heading,) = along(curve, np.array([t]))
+    return rounded(point.real, point.imag, np.angle(heading, deg=True))
 
 
 def find_spots(

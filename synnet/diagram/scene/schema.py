@@ -17,7 +17,6 @@ class Label(TypedDict):
     size: float
     anchor: str  # start, middle or end, as in SVG
     inside: bool  # of its neuron
-    room: float  # the width that is kept for it
 
 
 class NeuronPlace(TypedDict):
@@ -43,13 +42,16 @@ class SynapsePlace(TypedDict):
     square: list[float]  # x and y of the square that holds its delay, likewise; or nothing
 
 
-class MapPlace(TypedDict):
-    """Neurons that are drawn as the cells of an image, which the look holds."""
-
+class Cells(TypedDict):
     x: float  # of the top left corner
     y: float
     cell: list[float]  # width and height
     columns: int
+
+
+class MapPlace(Cells):
+    """Neurons that are drawn as the cells of an image, which the look holds."""
+
     names: list[str]  # row by row
 
 
@@ -104,21 +106,17 @@ class Scale(TypedDict):
     limit: float  # the scale runs from -limit to limit
 
 
-class Image(TypedDict):
-    x: float  # of the top left corner
-    y: float
-    cell: list[float]  # width and height
-    columns: int
+class Image(Cells):
     fills: list[str]  # row by row
 
 
-class FreeShape(TypedDict):
+class Shape(TypedDict):
     path: list[list[float]]  # as for a synapse
     stroke: Stroke | None
     fill: str  # or ""
 
 
-class FreeWords(TypedDict):
+class Words(TypedDict):
     """One line of text, centred on `y`."""
 
     text: str
@@ -127,6 +125,8 @@ class FreeWords(TypedDict):
     size: float
     color: str
     anchor: str
+    angle: float  # clockwise, in degrees
+    bold: bool
 
 
 class Look(TypedDict):
@@ -139,8 +139,8 @@ class Look(TypedDict):
     neurons: list[NeuronLook]
     synapses: list[SynapseLook]
     images: list[Image]  # under all else
-    shapes: list[FreeShape]  # over the synapses, and under their numbers and the neurons
-    words: list[FreeWords]  # over all else
+    shapes: list[Shape]  # over the synapses, and under their numbers and the neurons
+    words: list[Words]  # over all else
     synapse_scale: Scale | None  # none for the bare architecture
     neuron_scale: Scale | None  # none while the neurons have no numbers
     caption: str  # lines of text: a title, then equations

@@ -6,18 +6,23 @@ Each time step is one column. As in any layout, synapses change course only betw
 import cmath
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-import numpy as np
-
 from synnet.diagram.scene.drawing import Drawing, thin
-from synnet.diagram.scene.folding import ends, left_out
-from synnet.diagram.scene.labels import corners, for_look, label, moved, traits_of
-from synnet.diagram.scene.layout import MARGIN, add_spots, synapse_place
-from synnet.diagram.scene.paths import pair, rounded, segment
-from synnet.diagram.scene.schema import Label, Layout, NeuronPlace, SynapsePlace
+from synnet.diagram.scene.folding import folded, left_out
+from synnet.diagram.scene.labels import label, traits_of
+from synnet.diagram.scene.paths import pair, segment
+from synnet.diagram.scene.places import (
+    Group,
+    add_spots,
+    crop,
+    ellipsis,
+    neuron_place,
+    new_layout,
+    synapse_place,
+)
+from synnet.diagram.scene.schema import Label, Layout, SynapsePlace
 from synnet.diagram.scene.style import Style
 from synnet.diagram.scene.tags import TAGS_NOTE, tags_of
 from synnet.diagram.text import printable
@@ -26,7 +31,6 @@ from synnet.rule.neuron import Neuron
 from synnet.rule.synapse import Synapse
 
 STEPS, MOST_STARTS = 5, 3  # the time steps that are drawn by default, and those before the first
-WHOLE_LAYER, FOLDED_LAYER = 8, 6
 RADIUS, PITCH, BAND, FOLD = 21.0, 56.0, 34.0, 30.0  # BAND is the extra room between two layers
 MOST_TIPPED, MOST_TAGGED = 40, 12  # synapses of one time step that get arrowheads, and letters
 
@@ -93,17 +97,20 @@ def _alike(copies: dict[tuple[str, int], Neuron], origins: dict[Neuron, tuple[st
     return all(wiring(neuron) == wiring(copies.get((name, 0), neuron)) for neuron, name in later)
 
 
-def times_to_draw(steps: int, most: int, time: int | None) -> range:
+def times_to_draw(steps: int, unroll: int | bool | None, time: int | None) -> range:
     """Return the first time steps, or those around `time`."""
+    most = STEPS if isinstance(unroll, bool | None) else unroll
     first = max(0, min((time or 0) - most // 2, steps - most))
     return range(first, min(steps, first + most))
 
 
-def lay_out_unrolled(
-    over: TimeSteps, style: Style, steps: int, times: range, most: int | None, keep: Sequence[str]
-) -> Layout:
-    """Lay out `times`, of a sequence of `steps`. The neurons named in `keep` never fold away."""
-    return _Builder(over, style, steps, times, most, keep).finish()
+def lay_out_unrolled(over: TimeSteps, style: Style, acting: str | None) -> Layout:
+    """Lay out some time steps. The acting neuron never folds away."""
+    time = None
+    if acting and style.steps is None:  # the stepper was given the unrolled network itself
+        acting, time = next(key for key, n in over.copies.items() if n.name == acting)
+    times = style.times or times_to_draw(over.steps, style.unroll, time)
+    return _Builder(over, style, times, acting).finish()
 
 
 def mark_time(drawing: Drawing, layout: Layout, time: int, phase: str) -> None:
@@ -115,23 +122,18 @@ def mark_time(drawing: Drawing, layout: Layout, time: int, phase: str) -> None:
 
 
 class _Builder:
-    def __init__(
-        self, over: TimeSteps, style: Style, steps: int, times: range, most: int | None,
-        keep: Sequence[str],
-    ) -> None:  # fmt: skip
-        self.over, self.style, self.steps, self.times = over, style, steps, times
+    def __init__(self, over: TimeSteps, style: Style, times: range, acting: str | None) -> None:
+        self.over, self.style, self.times = over, style, times
+        self.steps = style.steps or over.steps
         starts = sorted({time for _, time in over.copies if time < 0 == times[0]})
         self.columns = {time: i for i, time in enumerate([*starts[-MOST_STARTS:], *times])}
-        self.labels: list[Label] = []
-        self.dots: list[complex] = []
         self.rows: dict[str, float] = {}  # the height of each neuron's row, from the top
         self.folds: list[float] = []
         y = 0.0
         for layer in over.layers[::-1]:
-            fits = len(layer) <= (most or WHOLE_LAYER)
-            shown = layer if fits else ends(layer, most or FOLDED_LAYER, {*keep})
+            shown = folded(layer, style.max_neurons, [acting or ""])
             for i, name in enumerate(shown):
-                if not fits and i == (len(shown) + 1) // 2:
+                if len(shown) < len(layer) and i == (len(shown) + 1) // 2:
                     self.folds.append(y - (PITCH - FOLD) / 2)
                     y += FOLD
                 self.rows[name], y = y, y + PITCH
@@ -146,7 +148,9 @@ class _Builder:
         drawn = {*self.neurons}
         self.synapses = [s for n in self.neurons for s in n.synapses_in if s.source in drawn]
         self.each = sum(over.origins[s.dest][1] == times[-1] for s in self.synapses)
-        self.gap = min(style.gap or math.inf, 70 + 7 * min(self.each, 11))
+        self.gap = min(style.gap, 70 + 7 * min(self.each, 11))
+        self.outer = RADIUS + 0.4 * self.gap  # how far the synapses reach beside a column
+        self.left = -RADIUS - 12 if starts else -self.outer - 28 * (times[0] > 0) - 6
 
     def _centre(self, neuron: Neuron) -> complex:
         name, time = self.over.origins[neuron]
@@ -178,30 +182,27 @@ class _Builder:
             path += segment(a, b, 1)
         return path, column
 
-    def _headings(self) -> None:
-        top = -RADIUS - 24
+    def _add_headings(self, layout: Layout) -> None:
         for time in self.columns:
-            title = f"time {time}".replace("-", "−")
-            self.labels.append(label("title", title, complex(self._x(time), top), 10))
+            top = complex(self._x(time), -RADIUS - 24)
+            layout["labels"].append(label("title", f"time {time}".replace("-", "−"), top, 10))
             if time < 0:
-                self.labels.append(label("subtitle", "start", complex(self._x(time), top + 11), 8))
-            self.dots += [complex(self._x(time), y + k) for y in self.folds for k in (-6, 0, 6)]
+                layout["labels"].append(label("subtitle", "start", top + 11j, 8))
+            for y in self.folds:
+                layout["dots"] += ellipsis(complex(top.real, y))
         middle = max(self.rows.values()) / 2 * 1j
-        outer = RADIUS + 0.4 * self.gap
         if self.times[0] > 0:
-            self.dots += [middle - outer - k for k in (6, 12, 18)]
+            layout["dots"] += ellipsis(middle - self.outer - 12, -1)
         if self.times[-1] < self.steps - 1:
-            self.dots += [middle + self._x(self.times[-1]) + outer + k for k in (6, 12, 18)]
-        self.left = -RADIUS - 12 if min(self.columns) < 0 else -outer - 28 * (self.times[0] > 0) - 6
+            layout["dots"] += ellipsis(middle + self._x(self.times[-1]) + self.outer + 12, 1)
 
     def _labels(self, neuron: Neuron) -> list[Label]:
         """A row's name and threshold stand once, at its left."""
         name, time = self.over.origins[neuron]
         errs = self.style.stepping and neuron.role != "input"
-        lines = [("value", -4.5j if errs else 0, 7.5), *([("error", 5.5j, 6.5)] if errs else [])]
-        labels = [
-            for_look(label(kind, "−0.088", at, size, inside=True)) for kind, at, size in lines
-        ]
+        labels = [label("value", "", -4.5j if errs else 0, 7.5, inside=True)]
+        if errs:
+            labels.append(label("error", "", 5.5j, 6.5, inside=True))
         if time == self.times[0]:
             at = self.left - self._x(time)
             small = [] if neuron.role == "input" else [("gate", t) for t in traits_of(neuron) if t]
@@ -210,52 +211,35 @@ class _Builder:
             top = at - 4.75j * len(small)
             labels.append(label("name", printable(name), top, 9, "end"))
             for i, (kind, text) in enumerate(small, 1):
-                labels.append(for_look(label(kind, text, top + 1j + 9.5j * i, 7, "end")))
+                labels.append(label(kind, text, top + 1j + 9.5j * i, 7, "end"))
         return labels
 
     def finish(self) -> Layout:
-        self._headings()
-        own = {n: [moved(each, self._centre(n)) for each in self._labels(n)] for n in self.neurons}
-        routes = {synapse: self._route(synapse) for synapse in self.synapses}
-        extent = corners([*self.labels, *(each for labels in own.values() for each in labels)])
-        extent += [self._centre(n) + k * (RADIUS + 4) * (1 + 1j) for n in own for k in (-1, 1)]
-        extent += [*self.dots, *(point for path, _ in routes.values() for point in path)]
-        xs, ys = np.real(extent), np.imag(extent)
-        margin = MARGIN if self.style.width is None else 4
-        origin = complex(margin - xs.min(), margin - ys.min())
-        neurons = []
-        for neuron, labels in own.items():
-            x, y = pair(origin + self._centre(neuron))
-            labels = [moved(each, origin) for each in labels]
-            neurons.append(
-                NeuronPlace(name=neuron.name, role=neuron.role, x=x, y=y, labels=labels, tag="")
-            )
-        synapses = self._synapses(routes, origin)
-        width, height = rounded(np.ptp(xs) + 2 * margin, np.ptp(ys) + 2 * margin)
         sizes = "-".join(str(len(layer)) for layer in self.over.layers)
-        return Layout(
-            width=width,
-            height=height,
-            radius=RADIUS,
-            neurons=neurons,
-            synapses=synapses,
-            maps=[],
-            origins={n.name: self.over.origins[n][0] for n in own},
-            labels=[moved(each, origin) for each in self.labels],
-            dots=[pair(dot + origin) for dot in self.dots],
-            printed_width=self.style.width,
-            title=f"Recurrent neural network, {sizes}, unrolled over time",
-            note=self._note(any(place["tag"] for place in synapses)),
-        )
+        title = f"Recurrent neural network, {sizes}, unrolled over time"
+        layout = new_layout(title, self.style, RADIUS)
+        self._add_headings(layout)
+        for neuron in self.neurons:
+            layout["neurons"].append(
+                neuron_place(neuron, self._centre(neuron), self._labels(neuron), "")
+            )
+            layout["origins"][neuron.name] = self.over.origins[neuron][0]
+        layout["synapses"] = places = self._synapses()
+        layout["note"] = self._note(any(place["tag"] for place in places))
 
-    def _synapses(
-        self, routes: dict[Synapse, tuple[list[complex], int]], origin: complex
-    ) -> list[SynapsePlace]:
-        tags = tags_of(routes if self.each <= MOST_TAGGED else ())
+        points = layout["dots"] + [point for place in places for point in place["path"]]
+        rims = [
+            self._centre(n) + k * (RADIUS + 4) * (1 + 1j) for n in self.neurons for k in (-1, 1)
+        ]
+        crop(layout, [*rims, *(complex(*point) for point in points)], self.style)
+        return layout
+
+    def _synapses(self) -> list[SynapsePlace]:
+        tags = tags_of(self.synapses if self.each <= MOST_TAGGED else ())
         places = []
-        groups: dict[tuple[str, object], list[tuple[SynapsePlace, list[complex]]]] = {}
-        for synapse, (path, gap) in routes.items():
-            path = [origin + point for point in path]
+        groups: dict[tuple[str, object], Group] = {}
+        for synapse in self.synapses:
+            path, gap = self._route(synapse)
             place = synapse_place(synapse, path, path[-4:], tags.get(synapse, ""))
             place["tip"] = self.each <= MOST_TIPPED
             places.append(place)

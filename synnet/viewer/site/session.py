@@ -6,37 +6,19 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
-from functools import partial
 
-from synnet.diagram.paint import svg, tikz
-from synnet.diagram.paint.footer import picture
-from synnet.diagram.scene import describe, scene
 from synnet.errors import choice
 from synnet.viewer import address, downloads, starts
 from synnet.viewer.address import Address
 from synnet.viewer.editor import settings_of
 from synnet.viewer.experiment import Experiment
-from synnet.viewer.frame import FrameBuilder
 from synnet.viewer.session import COMMANDS, Reply, Session
 from synnet.viewer.site import checking, rules
 from synnet.viewer.tables import Source
 
 MOST_PRINTED = 4000  # characters, of what a rule prints during one command
-
-
-def _diagram(kind: str, run: FrameBuilder) -> bytes:
-    thing = run.stepper if run.close_up else run.stepper.net
-    drawn = scene(thing, show=run.show, unroll=run.stage.scenery.unroll)
-    marks, title = picture(drawn), drawn["layout"]["title"]
-    if kind == "tex":
-        return tikz.document(marks, title).encode()
-    return svg.document(marks, title, describe(drawn)).encode()
-
-
 DOWNLOADS = {  # those that need no matplotlib
-    kind: each._replace(write=partial(_diagram, kind)) if kind in ("svg", "tex") else each
-    for kind, each in downloads.DOWNLOADS.items()
-    if kind not in ("png", "pdf", "gif")
+    kind: each for kind, each in downloads.DOWNLOADS.items() if kind not in ("png", "pdf", "gif")
 }
 
 

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from functools import lru_cache
 
 from synnet.diagram.widths import ems
 
@@ -13,6 +14,7 @@ def text_width(text: str, size: float) -> float:
     return size * sum(map(ems, text))
 
 
+@lru_cache(maxsize=4096)
 def printable(text: str) -> str:
     """Spell out line breaks and other control characters, which no picture can show."""
     unseen = ("Cc", "Cs", "Cn", "Zl", "Zp")

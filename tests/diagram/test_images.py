@@ -92,6 +92,17 @@ def test_the_inputs_the_filter_and_the_maps_are_images_of_their_numbers():
     assert "3 images of 21 neurons" in describe(drawn)
 
 
+def test_an_outline_has_the_same_places_but_no_spots_and_no_colours_for_the_images():
+    net, scenery = Network([Image(4, 4), Conv(1, 3), 2, 1], seed=0), Scenery()
+    whole = scenery.of(net)
+    scenery.outline = True
+    outline = scenery.of(net)
+    assert all(outline["layout"][key] == whole["layout"][key] for key in ("maps", "neurons"))
+    for drawn in whole, outline:
+        spots = any(place["spots"] for place in drawn["layout"]["synapses"])
+        assert spots == bool(drawn["look"]["images"]) == (drawn is whole)
+
+
 def test_a_firing_cell_has_its_window_lit_and_its_sum_shown():
     drawn = scene(at("conv1_f0_r0_c1", "forward"))
     window = {f"i_f0_r{row}_c{column}" for row in range(3) for column in (1, 2, 3)}

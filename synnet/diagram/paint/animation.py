@@ -151,7 +151,8 @@ def _draw_words(renderer: Any, lines: list[Words], place: Affine2D) -> None:
 @lru_cache(maxsize=4096)
 def _outline(word: str, bold: bool) -> tuple[Path, float]:
     """Return a word's letters at size 1, and its width, with equal room at both ends."""
-    font = FontProperties(literal(word)["fontfamily"], weight="bold" if bold else "normal")
+    family = literal(word)["fontfamily"]
+    font = FontProperties(family=family, weight="bold" if bold else "normal")
     points, codes = text_to_path.get_text_path(font, word)
     points, codes = np.reshape(points, (-1, 2)) / text_to_path.FONT_SCALE, np.array(codes)
     xs = points[codes != Path.CLOSEPOLY, 0]

@@ -79,6 +79,8 @@ class Scenery:
     images: bool | None = None
     unroll: int | bool | None = None
 
+    outline = False  # True skips the spots and the images' colours, which the page makes itself
+
     def __post_init__(self) -> None:
         if self.digits is not None and whole("digits", self.digits, 1) > MOST_DIGITS:
             raise InvalidValueError(f"a diagram has room for {MOST_DIGITS} digits at most")
@@ -174,7 +176,7 @@ class Scenery:
         )  # fmt: skip
         look["caption"] = moment.caption if moment else ""
         drawing = Drawing(THEMES[self.theme], 0, look["images"], look["shapes"], look["words"])
-        if frame.sheet:
+        if frame.sheet and not self.outline:
             limit = look["synapse_scale"]["limit"] if look["synapse_scale"] else 1
             lit = moment.neuron if moment else self.focus
             ImagePainter(
@@ -231,6 +233,7 @@ class Scenery:
             else whole("max_neurons", self.max_neurons, 2),
             images=False if self._plain_option(but="focus") else self.images,
             unroll=False if self._plain_option() else self.unroll,
+            outline=self.outline,
             steps=steps,
             times=times_to_draw(steps, self.unroll, time) if steps else None,
         )

@@ -3,7 +3,10 @@
 A path is a chain of cubic Béziers: a start, then three points for each. A point is x + yj.
 """
 
+import cmath
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,8 +58,8 @@ def rounded_corners(points: Sequence[complex], radius: float) -> list[complex]:
     return path + segment(path[-1], points[-1])
 
 
-def along(curve: Sequence[complex], t: NDArray[np.float64]) -> tuple[Points, Points]:
-    """Return the points and the unit headings of one Bézier, at each `t` from 0 to 1."""
+def along(curve: Sequence[complex], t: Any) -> tuple[Any, Any]:
+    """Return the points and the unit headings of one Bézier, at `t` from 0 to 1, or at several."""
     a, b, c, d = curve
     s = 1 - t
     points = s**3 * a + 3 * s * t * (s * b + t * c) + t**3 * d
@@ -66,8 +69,8 @@ def along(curve: Sequence[complex], t: NDArray[np.float64]) -> tuple[Points, Poi
 
 def pose(curve: Sequence[complex], t: float) -> Spot:
     """Return the point and the heading of one Bézier, at one `t`."""
-    (point,), (heading,) = along(curve, np.array([t]))
-    return rounded(point.real, point.imag, np.angle(heading, deg=True))
+    point, heading = along(curve, t)
+    return rounded(point.real, point.imag, math.degrees(cmath.phase(heading)))
 
 
 def find_spots(

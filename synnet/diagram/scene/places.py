@@ -90,6 +90,8 @@ def is_unmarked(place: SynapsePlace) -> bool:
 
 def add_spots(key: str, group: Group, style: Style, all_or_none: bool) -> None:
     """Give spots to the synapses in one gap: for their numbers, or else for their tags."""
+    if style.outline:
+        return
     curves = [curve for _, curve in group]
     starts, ends = (len({curve[i] for curve in curves}) for i in (0, 3))
     ideal = 0.7 if ends > starts else 0.3  # where the lines are furthest apart

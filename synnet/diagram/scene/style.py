@@ -21,6 +21,7 @@ class Style(NamedTuple):
     max_neurons: int | None
     images: bool | None  # None: if the network has any
     unroll: int | bool | None  # None: if it has the names of an unrolled one
+    outline: bool  # find no spots for numbers
     steps: int | None  # of the sequence under way
     times: range | None  # those of them to draw
     packed: bool = False  # the outputs' numbers stand beside them, so that they come closer

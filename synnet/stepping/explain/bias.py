@@ -7,7 +7,7 @@ mean of either. What does not, such as a mean square, stays.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from synnet.stepping.explain.expression import THRESHOLD, Expression, Quantity, negative
+from synnet.stepping.explain.expression import THRESHOLD, Expression, Quantity, Remainder, negative
 from synnet.stepping.explain.words import owner
 
 TURNED = ("gradient", "gradient_sum", "move", "last_move")
@@ -78,6 +78,6 @@ class _Mirror:
 def _minus(node: Expression) -> Expression:
     if node.op == "+":
         return Expression("+", -node.value, [_minus(part) for part in node.parts], node.looped)
-    if getattr(node, "kind", "") == "remainder":  # it has no symbol to take a sign
+    if isinstance(node, Remainder):  # it has no symbol to take a sign
         return replace(node, value=-node.value)
     return negative(node)

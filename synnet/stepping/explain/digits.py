@@ -18,12 +18,14 @@ def by_hand(node: Expression, earlier: Mapping[Quantity, float]) -> Expression:
         noise = node.name in SUMS and abs(node.value) < ROUNDING
         value = earlier.get(node, 0.0 if noise else node.value)
         return node if value == node.value else replace(node, value=value)
+    if not node.parts:
+        return node
     parts, value = [by_hand(part, earlier) for part in node.parts], node.value
-    if any(new.value != old.value for new, old in zip(parts, node.parts, strict=True)):
+    if changed := parts != [*node.parts]:
         value = apply(node.op, [part.value for part in parts], value)
-    if node.op == "+" and abs(value) < ROUNDING * max(abs(part.value) for part in parts):
-        value = 0.0
-    return Expression(node.op, value, parts, node.looped)
+    if node.op == "+" and abs(value) < ROUNDING * max([abs(part.value) for part in parts]):
+        value, changed = 0.0, True
+    return Expression(node.op, value, parts, node.looped) if changed else node
 
 
 def choose(terms: Sequence[Expression], total: float, digits: int) -> tuple[list[int], int, int]:
@@ -31,30 +33,34 @@ def choose(terms: Sequence[Expression], total: float, digits: int) -> tuple[list
     values = [term.value for term in terms]
     if not all(map(math.isfinite, [total, *values])):
         return [digits] * len(terms), digits, digits
-    of_total = digits
+    if len(terms) == 1:
+        return [_enough(terms[0], digits)[0]], digits, digits
+    of_total, most = digits, min(2 * digits + 2, ALL_DIGITS)
     for value in values if len(terms) == 2 else ():  # a small move must show in what it moves
-        while value != total and of_total < min(2 * digits + 2, ALL_DIGITS):
+        while value != total and of_total < most:
             if rounded(value, of_total) != rounded(total, of_total):
                 break
             of_total += 1
     of_terms = of_total
     while of_terms < ALL_DIGITS and not _agrees(
-        sum(rounded(value, of_terms) for value in values), total, of_total
+        sum([rounded(value, of_terms) for value in values]), total, of_total
     ):
         of_terms += 1
-    inner, results = [], []
-    for term in terms:
-        enough = of_terms
-        while not _agrees(result := _calculate(term, enough), term.value, of_terms):
-            if enough >= ALL_DIGITS:
-                break
-            enough += 1
-        inner.append(enough)
-        results.append(result)
+    inner, results = map(list, zip(*[_enough(term, of_terms) for term in terms], strict=True))
     while min(inner) < ALL_DIGITS and not _agrees(sum(results), total, of_total):
         inner = [max(each, min(inner) + 1) for each in inner]
         results = [*map(_calculate, terms, inner)]
     return inner, of_terms, of_total
+
+
+def _enough(term: Expression, of_result: int) -> tuple[int, float]:
+    """Return the digits that a term's numbers need, and what a calculator makes of those."""
+    digits = of_result
+    while not _agrees(result := _calculate(term, digits), term.value, of_result):
+        if digits >= ALL_DIGITS:
+            break
+        digits += 1
+    return digits, result
 
 
 def _calculate(node: Expression, digits: int) -> float:

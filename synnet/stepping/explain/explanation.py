@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
 
 from synnet.stepping.events import Event
-from synnet.stepping.explain.typesetting import Math, as_html, fill, joined, words
+from synnet.stepping.explain.typesetting import Math, as_html, fill, words
 from synnet.support import escaping
 
 TEXT_WIDTH = 100  # characters, beyond which a sum goes on in the next row
 LATEX_WIDTH = 92
+EQUALS = fill("=")
+_INDENT = r"\quad "
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     """One summand. `formula`, `numbers` and `result` are three ways to write it, sign aside."""
 
     formula: Math
@@ -24,8 +27,7 @@ class Term:
     sign: str = "+"  # or "−"; or "" where the terms are the arguments of max or min
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """One quantity: the sum of its terms, or a plain value, if it has none."""
 
     name: Math
@@ -37,32 +39,34 @@ class Line:
 
     def sides(self) -> list[list[Math]]:
         """Return what follows each equals sign, term by term, leaving out mere repeats."""
-        spellings = [[t.formula for t in self.terms], [t.numbers for t in self.terms]]
+        sides = [[term.formula for term in self.terms], [term.numbers for term in self.terms]]
         if len(self.terms) > 1:
-            spellings.append([term.result for term in self.terms])
-        sides: list[list[Math]] = []
-        for spelling in spellings if self.terms else ():
-            signs = [
-                f"{term.sign} {{}}".lstrip() if i else "{}" for i, term in enumerate(self.terms)
-            ]
-            side = list(map(fill, signs, spelling))
-            if side not in (*sides, [self.result]):
-                sides.append(side)
+            sides.append([term.result for term in self.terms])
+        sides = [
+            [side[0], *map(_signed, self.terms[1:], side[1:])]
+            for i, side in enumerate(sides)
+            if side and side != [self.result] and side not in sides[:i]
+        ]
         return [*sides, [self.result]]
 
-    def rows(self, width: int) -> Iterator[Math]:
-        """Break the working into rows: before an equals sign, and within a sum only if it must."""
+    def rows(self, width: int) -> list[list[Math]]:
+        """Break the working into rows: before an equals sign, and within a sum only if it must.
+
+        The last row has room for the note, and is empty if the note needs a row of its own.
+        """
         sides = self.sides()
-        long = sum(len(part.text) + 3 for side in sides for part in side) + len(self.note) > width
-        row: list[Math] = []
-        for i, side in enumerate(sides):
-            for j, part in enumerate(side):
-                full = sum(len(each.text) + 1 for each in [*row, part]) > width
-                if row and (full or (long and not j and i < len(sides) - 1)):
-                    yield joined(" ", row)
-                    row = []
-                row.append(part if j else fill("= {}", part))
-        yield joined(" ", row)
+        long = sum([len(part.text) + 3 for side in sides for part in side]) + len(self.note) > width
+        rows: list[list[Math]] = [[]]
+        used = 0
+        for side in sides:
+            begins_row = long and side is not sides[-1]
+            for i, part in enumerate(side):
+                if used and (used + len(part.text) >= width or (begins_row and not i)):
+                    rows.append([])
+                    used = 0
+                rows[-1] += [part] if i else [EQUALS, part]
+                used += len(part.text) + (1 if i else 3)
+        return [*rows, []] if self.note and used - 1 + len(self.note) > width else rows
 
     def __str__(self) -> str:
         sides = (" ".join(part.text for part in side) for side in self.sides())
@@ -79,24 +83,30 @@ class Explanation:
     lines: tuple[Line, ...] = ()
     notes: tuple[str, ...] = ()
 
-    def _rows(self, width: int) -> Iterator[tuple[Math, Math, str]]:
-        """Yield the left side, the right side and the note of each row."""
-        width = max(width - max((len(line.name.text) for line in self.lines), default=0), 40)
+    def _rows(self, width: int, spelling: str, indent: str) -> Iterator[tuple[str, str, str]]:
+        """Yield the left side, the right side and the note of each row, in a spelling of `Math`.
+
+        A row that does not begin with an equals sign gets `indent`.
+        """
+        spell, width = attrgetter(spelling), max(width - self._widest_name(), 40)
         for line in self.lines:
-            rows = list(line.rows(width))
-            if line.note and len(rows[-1].text) + len(line.note) > width:
-                rows.append(fill(""))
-            for i, row in enumerate(rows):
-                yield fill("") if i else line.name, row, line.note * (i == len(rows) - 1)
+            rows = line.rows(width)
+            for row in rows:
+                yield (
+                    spell(line.name) if row is rows[0] else "",
+                    ("" if row and row[0] is EQUALS else indent) + " ".join(map(spell, row)),
+                    line.note if row is rows[-1] else "",
+                )
+
+    def _widest_name(self) -> int:
+        return max([len(line.name.text) for line in self.lines], default=0)
 
     def text(self, width: int = TEXT_WIDTH) -> str:
         """Return the title and the working, in rows of about `width` characters at most."""
-        rows = list(self._rows(width - 6))  # less the margin and a note's brackets
-        indent = max((len(name.text) for name, _, _ in rows), default=0)
+        margin = self._widest_name() + 2
         working = [
-            f"  {name.text:>{indent}} {'' if row.text.startswith('=') else '  '}{row.text}"
-            + (f"{'  ' * bool(row.text)}[{note}]" if note else "")
-            for name, row, note in rows
+            f"{name.rjust(margin)} {_noted(row, note and f'[{note}]', '  ')}"
+            for name, row, note in self._rows(width - 6, "text", "  ")  # less margin and brackets
         ]
         return "\n".join([self.title, *working, *(f"  {note}" for note in self.notes)])
 
@@ -106,9 +116,8 @@ class Explanation:
     def latex(self) -> str:
         """Return the working, without the title. It needs amsmath and `LATEX_PREAMBLE`."""
         rows = [
-            f"{name.latex} &{'' if row.text.startswith('=') else _INDENT}{row.latex}"
-            + (f"{_INDENT * bool(row.text)}{words(f'({note})').latex}" if note else "")
-            for name, row, note in self._rows(LATEX_WIDTH)
+            f"{name} &{_noted(row, note and words(f'({note})').latex, _INDENT)}"
+            for name, row, note in self._rows(LATEX_WIDTH, "latex", _INDENT)
         ]
         working = "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}\n" if rows else ""
         return working + "".join(f"{escaping.latex(note)}\n" for note in self.notes)
@@ -129,17 +138,19 @@ class Explanation:
         cell = f'<td style="{style}">{{}}</td>'.format
         aside = '<span style="opacity:.65;font-size:.85em;margin-left:1.5em">{}</span>'.format
         rows = "".join(
-            f'<tr style="background:none">{cell("right;white-space:nowrap", name.html)}'
-            + cell(
-                "left",
-                "&emsp;" * (not row.text.startswith("=")) + row.html + aside(as_html(note)),
-            )
-            + "</tr>"
-            for name, row, note in self._rows(TEXT_WIDTH)
+            f'<tr style="background:none">{cell("right;white-space:nowrap", name)}'
+            f"{cell('left', row + aside(as_html(note)))}</tr>"
+            for name, row, note in self._rows(TEXT_WIDTH, "html", "&emsp;")
         )
         font = "font:1.1em 'STIX Two Text',Cambria,Georgia,serif;margin:.4em 0"
         notes = "".join(f"<p>{as_html(note)}</p>" for note in self.notes)
         return f'<div><b>{as_html(self.title)}</b><table style="{font}">{rows}</table>{notes}</div>'
 
 
-_INDENT = r"\quad "
+def _signed(term: Term, shown: Math) -> Math:
+    return fill(f"{term.sign} {{}}", shown) if term.sign else shown
+
+
+def _noted(row: str, note: str, indent: str) -> str:
+    """Put a note after a row, with a gap unless the row is only an indent."""
+    return row + indent + note if note and row != indent else row + note

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -57,13 +58,25 @@ class Quantity(Expression):
     call: Expression | None = None  # for a gate's answer, the gate applied to its arguments
 
 
+@dataclass(slots=True, eq=False)
+class Remainder(Quantity):
+    """Stands for the terms that a long sum leaves out."""
+
+    count: int = 0
+
+    @classmethod
+    def of(cls, op: str, count: int, value: float) -> Remainder:
+        name = f"({count} {'smaller' if op in ('+', 'max') else 'other'} terms)"
+        return cls("name", value, name=name, count=count)
+
+
 THRESHOLD = "threshold"
 
 
 def is_number(value: Any) -> bool:
-    if isinstance(value, float | int):
+    if isinstance(value, (float, int)):
         return True
-    is_scalar = isinstance(value, np.generic | np.ndarray) and not value.ndim
+    is_scalar = isinstance(value, (np.generic, np.ndarray)) and not value.ndim
     return is_scalar and value.dtype.kind in "biuf"
 
 
@@ -75,21 +88,30 @@ def negative(expression: Expression) -> Expression:
     return Expression("neg", -expression.value, (expression,))
 
 
-def split(sizes: Sequence[float], most: int) -> tuple[list[int], list[int]]:
-    """Return the places of the biggest sizes, in order, and of the rest: none, or several."""
+def biggest(sizes: Sequence[float], most: int) -> Sequence[int]:
+    """Return the places of the biggest sizes, in order. It leaves out none, or several."""
+    places = range(len(sizes))
     if len(sizes) <= most + 1:
-        return [*range(len(sizes))], []
-    sizes = [size if size == size else math.inf for size in sizes]  # NaN is worth seeing
-    ranked = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
-    return sorted(ranked[:most]), ranked[most:]
+        return places
+    if math.isnan(sum(sizes)):  # NaN is worth seeing
+        sizes = [size if size == size else math.inf for size in sizes]
+    return sorted(heapq.nlargest(most, places, key=sizes.__getitem__))
 
 
-def quantities(expression: Expression) -> Iterator[Quantity]:
-    """Yield the named leaves, from left to right."""
-    if isinstance(expression, Quantity):
-        yield expression
-    for part in expression.parts:
-        yield from quantities(part)
+def without[T](items: Sequence[T], places: Sequence[int]) -> list[T]:
+    """Return the items that are not at those places, which are in order."""
+    rest = [*items]
+    for place in reversed(places):
+        del rest[place]
+    return rest
+
+
+def quantities(*nodes: Expression) -> list[Quantity]:
+    """Return the named leaves."""
+    waiting = [*nodes]
+    for node in waiting:  # which grows
+        waiting += node.parts
+    return [node for node in waiting if isinstance(node, Quantity)]
 
 
 def apply(op: str, values: Sequence[Any], otherwise: float = math.nan) -> Any:

@@ -1,6 +1,12 @@
-"""Write an expression out, with no more brackets than it needs."""
+"""Write an expression out, with no more brackets than it needs.
 
-from collections.abc import Callable
+A step repeats a few formulas, in symbols and in numbers, for one synapse after another. So an
+expression is split into its shape and its leaves, and each shape is laid out only once.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 from synnet.stepping.explain.expression import COMPARISONS, Expression, Quantity
 from synnet.stepping.explain.typesetting import Math, figure, fill, joined, words
@@ -8,13 +14,49 @@ from synnet.stepping.explain.words import is_silent
 
 COMPARISON, SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(6)  # how tightly each binds
 SIGNS = {"*": "×", "<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
+OPEN, CLOSE = "\ufdd0", "\ufdd1"  # around a leaf's place; Unicode keeps these out of all text
+TO_FORMAT = str.maketrans({"{": "{{", "}": "}}", OPEN: "{", CLOSE: "}"})
 
-Leaf = Callable[[Quantity], Math]  # writes a quantity as its symbol, or as its number
+# An operation and the shapes of its parts; or ("number", its value); or ("name", a leaf's place).
+type Shape = tuple[Any, ...]
+type Bindings = tuple[int, ...]  # of the leaves
 
 
-def written(node: Expression, leaf: Leaf, least: int = COMPARISON) -> Math:
-    """Return `node`, in brackets if it binds less tightly than `least`."""
-    shown, binding = _write(node, leaf)
+def shape_of(node: Expression, leaves: list[Quantity]) -> Shape:
+    """Return the shape of `node`, and append its quantities to `leaves`."""
+    if isinstance(node, Quantity):
+        leaves.append(node)
+        return "name", len(leaves) - 1
+    if node.op == "number":
+        return "number", float(node.value)
+    parts = [shape_of(part, leaves) for part in node.parts]
+    if node.op == "*" and len(parts) == 2 and is_silent(node.parts[0]):
+        return parts[1]
+    return node.op, *parts
+
+
+def written(shape: Shape, leaves: Sequence[Math], least: int = COMPARISON) -> Math:
+    """Fill a shape with symbols or figures. It gets brackets if it binds less than `least`."""
+    if not leaves:
+        return _lay_out(shape, (), least)
+    texts, latexes, markups = zip(*leaves)  # noqa: B905
+    text, latex, markup = _templates(shape, tuple(map(_binding, texts, latexes)), least)
+    return Math(text.format(*texts), latex.format(*latexes), markup.format(*markups))
+
+
+def _binding(text: str, latex: str) -> int:
+    if text[0] == "−":
+        return NEGATIVE
+    return PRODUCT if "∂" in text or "10^" in latex else ATOM
+
+
+@lru_cache(maxsize=1024)
+def _templates(shape: Shape, bindings: Bindings, least: int) -> list[str]:
+    return [spelling.translate(TO_FORMAT) for spelling in _lay_out(shape, bindings, least)]
+
+
+def _lay_out(shape: Shape, bindings: Bindings, least: int = COMPARISON) -> Math:
+    shown, binding = _bare(shape, bindings)
     return shown if binding >= least else _bracketed(shown)
 
 
@@ -24,49 +66,48 @@ def _bracketed(inner: Math) -> Math:
     return shown._replace(latex=rf"\left({inner.latex}\right)") if tall else shown
 
 
-def signed(term: Expression) -> tuple[str, Expression]:
-    """Return the sign that joins a term to the one before, and what follows that sign."""
-    return ("−", term.parts[0]) if term.op == "neg" else ("+", term)
+def _bare(shape: Shape, bindings: Bindings) -> tuple[Math, int]:
+    """Return a shape with no brackets around it, and how tightly it binds."""
+
+    def part(shape: Shape, least: int = COMPARISON) -> Math:
+        return _lay_out(shape, bindings, least)
+
+    match shape:
+        case "name", place:
+            return Math(*[f"{OPEN}{place}{CLOSE}"] * 3), bindings[place]
+        case "number", value:
+            shown = figure(value, 17)
+            return shown, _binding(shown.text, shown.latex)
+        case "neg", operand:
+            return fill("−{}", part(operand, PRODUCT)), NEGATIVE
+        case "+", first, *others:
+            terms = [
+                fill("− {}", part(term[1], PRODUCT))
+                if term[0] == "neg"
+                else fill("+ {}", part(term, PRODUCT))
+                for term in others
+            ]
+            return joined(" ", [part(first, NEGATIVE), *terms]), SUM
+        case "*", *factors:
+            return joined(" × ", [part(factor, PRODUCT) for factor in factors]), PRODUCT
+        case "/", above, below:
+            inline = fill("{} / {}", part(above, PRODUCT), part(below, POWER))
+            stacked = rf"\frac{{{part(above).latex}}}{{{part(below).latex}}}"
+            return inline._replace(latex=stacked), PRODUCT
+        case "**", base, exponent:
+            return _power(part(base, ATOM), part(exponent), part(exponent, ATOM)), POWER
+        case op, a, b if op in (*COMPARISONS, "%", "//"):
+            least = SUM if op in COMPARISONS else ATOM
+            return joined(f" {SIGNS.get(op, op)} ", [part(a, least), part(b, least)]), COMPARISON
+    name, *arguments = shape
+    return _function(name.removesuffix("()"), joined(", ", [*map(part, arguments)])), ATOM
 
 
-def _write(node: Expression, leaf: Leaf) -> tuple[Math, int]:
-    op, parts = node.op, node.parts
-    if op in ("name", "number"):
-        shown = leaf(node) if isinstance(node, Quantity) else figure(float(node.value), 17)
-        if shown.text.startswith("−"):
-            return shown, NEGATIVE
-        return shown, PRODUCT if "∂" in shown.text or "10^" in shown.latex else ATOM
-    if op == "neg":
-        return fill("−{}", written(parts[0], leaf, PRODUCT)), NEGATIVE
-    if op == "+":
-        terms = [written(parts[0], leaf, NEGATIVE)]
-        for sign, term in map(signed, parts[1:]):
-            terms.append(fill(f"{sign} {{}}", written(term, leaf, PRODUCT)))
-        return joined(" ", terms), SUM
-    if op == "*" and len(parts) == 2 and is_silent(parts[0]):
-        return _write(parts[1], leaf)
-    if op == "*":
-        return joined(" × ", [written(part, leaf, PRODUCT) for part in parts]), PRODUCT
-    if op == "/":
-        inline = fill("{} / {}", written(parts[0], leaf, PRODUCT), written(parts[1], leaf, POWER))
-        above, below = (written(part, leaf).latex for part in parts)
-        return inline._replace(latex=rf"\frac{{{above}}}{{{below}}}"), PRODUCT
-    if op == "**":
-        return _power(written(parts[0], leaf, ATOM), parts[1], leaf), POWER
-    if op in COMPARISONS or op in ("%", "//"):
-        least = SUM if op in COMPARISONS else ATOM
-        both = [written(part, leaf, least) for part in parts]
-        return joined(f" {SIGNS.get(op, op)} ", both), COMPARISON
-    return _function(op.removesuffix("()"), joined(", ", [written(p, leaf) for p in parts])), ATOM
-
-
-def _power(base: Math, exponent: Expression, leaf: Leaf) -> Math:
-    raised = written(exponent, leaf)
-    text = {"2": "²", "3": "³"}.get(raised.text) or f"^{written(exponent, leaf, ATOM)}"
+def _power(base: Math, exponent: Math, in_brackets: Math) -> Math:
     return Math(
-        base.text + text,
-        f"{{{base.latex}}}^{{{raised.latex}}}",
-        f"{base.html}<sup>{raised.html}</sup>",
+        base.text + {"2": "²", "3": "³"}.get(exponent.text, f"^{in_brackets.text}"),
+        f"{{{base.latex}}}^{{{exponent.latex}}}",
+        f"{base.html}<sup>{exponent.html}</sup>",
     )
 
 

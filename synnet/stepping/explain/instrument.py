@@ -15,7 +15,7 @@ from typing import Any
 
 from synnet.stepping.explain.source import definition, nested
 
-TRACE, RESULT = "_synnet_trace", "_synnet_result"
+TRACE, RESULT, ITEMS = "_synnet_trace", "_synnet_result", "_synnet_items"
 SIGNS: dict[type[ast.AST], str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**", ast.Mod: "%",
     ast.FloorDiv: "//", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==",
@@ -229,11 +229,17 @@ class _Statements(ast.NodeTransformer):
                 ast.Name(item), _, [ast.AugAssign(ast.Name(name) as total, ast.Add(), term)], []
             ) if all(isinstance(n, PURE) and getattr(n, "id", "") != name for n in ast.walk(term)):
                 # A plain sum runs at full speed. Only the terms that will be shown are traced.
-                node.body = ast.parse(f"{RESULT}.append(({item}, {ast.unparse(term)}))").body
-                again = _parsed(f"lambda {item}: {ast.unparse(_traced(term))}")
-                added = _set(RESULT, _ask("add_up", _traced(_parsed(name)), _parsed(RESULT), again))
-                return [_set(RESULT, _parsed("[]")), node, added, *_stores(total, RESULT)]
-        plain, whole = deepcopy(node.body), ast.Constant(_accumulates(node))
+                again = f"lambda {item}: {ast.unparse(_traced(term))}"
+                code = f"""
+{ITEMS}, {RESULT} = [*({ast.unparse(node.iter)})], []
+for {item} in {ITEMS}:
+    {RESULT}.append({ast.unparse(term)})
+{RESULT} = {TRACE}.add_up({ast.unparse(_traced(total))}, {ITEMS}, {RESULT}, {again})
+"""
+                return [*ast.parse(code).body, *_stores(total, RESULT)]
+        plain, accumulates = deepcopy(node.body), ast.Constant(_accumulates(node))
         self.generic_visit(node)
-        node.body = [ast.If(_ask("turn", _parsed(node.target), whole), node.body, plain)]
-        return ast.With([ast.withitem(_ask("loop"))], [node])
+        node.target = ast.Tuple([node.target, ast.Name(RESULT, ast.Store())], ast.Store())
+        node.iter = _ask("turns", node.iter, accumulates)
+        node.body = [ast.If(_parsed(RESULT), node.body, plain)]
+        return node

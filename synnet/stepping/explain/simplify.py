@@ -1,7 +1,8 @@
 """Choose the lines that a reader needs, and take out of them whatever does nothing."""
 
-from collections import Counter
+import operator
 from collections.abc import Collection
+from typing import Any
 
 from synnet.network.convolution import is_pool
 from synnet.rule.neuron import Neuron
@@ -10,21 +11,23 @@ from synnet.stepping.explain.expression import (
     NEUTRAL,
     Expression,
     Quantity,
+    Remainder,
     apply,
-    is_number,
+    biggest,
     negative,
     quantities,
-    split,
+    without,
 )
 from synnet.stepping.explain.trace import Trace
 
 BOOKKEEPING = ("batch_rows", "prev_weight", "prev_threshold", "last_move")  # these get no line
+SIZES: dict[str, Any] = {"max": operator.pos, "min": operator.neg}  # of a term; otherwise, abs
 
 
 def needed(trace: Trace, result: Expression, hidden: Collection[object] = ()) -> list[Quantity]:
     """Return what the step kept or returned, and all that led to it, with tidy formulas."""
     wanted = {result, *trace.kept.values()}
-    uses: Counter[Quantity] = Counter()
+    uses: dict[Quantity, int] = {}
     lines = []
     for line in reversed(trace.worked):
         if (line not in wanted and line not in uses) or line.about in hidden:
@@ -35,7 +38,8 @@ def needed(trace: Trace, result: Expression, hidden: Collection[object] = ()) ->
         tidy = Tidier(line, trace.most).tidy
         line.formula = tidy(line.formula)  # type: ignore[arg-type]
         line.conditions = [tidy(condition) for condition in line.conditions]
-        uses.update(q for each in (line.formula, *line.conditions) for q in quantities(each))
+        for used in quantities(line.formula, *line.conditions):
+            uses[used] = uses.get(used, 0) + 1
         lines.append(line)
     return _without_copies(lines[::-1], uses)
 
@@ -49,7 +53,7 @@ def _stands_for_frozen(line: Quantity) -> bool:
     return True
 
 
-def _without_copies(lines: list[Quantity], uses: Counter[Quantity]) -> list[Quantity]:
+def _without_copies(lines: list[Quantity], uses: dict[Quantity, int]) -> list[Quantity]:
     """Where a line only copies a number that nothing else uses, work that number out there."""
     kept = dict.fromkeys(lines)
     for line in lines:
@@ -66,7 +70,7 @@ def _without_copies(lines: list[Quantity], uses: Counter[Quantity]) -> list[Quan
             if copied.source == "observed":
                 line.source = copied.source
     # A plain constant, such as `limit = 5`, shows its value where it is used.
-    return [line for line in kept if not (_is_constant(line) and uses[line])]
+    return [line for line in kept if not (line in uses and _is_constant(line))]
 
 
 def _has_meaning(copied: Quantity, line: Quantity) -> bool:
@@ -89,8 +93,10 @@ class Tidier:
     def tidy(self, node: Expression) -> Expression:
         if isinstance(node, Quantity):
             return self._quantity(node)
-        if node.op == "unnamed" or not all(is_number(part.value) for part in node.parts):
+        if node.op == "unnamed":
             return Expression("number", node.value)
+        if not node.parts:
+            return node
         if node.op in NEUTRAL:
             return self._fold(node)
         parts = [self.tidy(part) for part in node.parts]
@@ -130,11 +136,8 @@ class Tidier:
         if start and first[0].value == NEUTRAL[op]:
             first = ()
         parts = [*first, *reversed(parts)]
-        rest: list[Expression] = []
-        if looped:
-            parts, rest = self._biggest(op, parts)
-        parts = [self.tidy(part) for part in parts]
-        parts = [part for part in parts if not _is_idle(op, part, node.value)] + rest
+        tidied = map(self.tidy, self._biggest(op, parts) if looped else parts)
+        parts = [part for part in tidied if not _is_idle(op, part, node.value)]
         if len(parts) < 2:
             return parts[0] if parts else Expression("number", node.value)
         if op == "*" and parts[0].op == "neg":
@@ -143,18 +146,16 @@ class Tidier:
             return _product(parts, node.value)
         return Expression(op, node.value, parts, looped)
 
-    def _biggest(
-        self, op: str, parts: list[Expression]
-    ) -> tuple[list[Expression], list[Expression]]:
+    def _biggest(self, op: str, parts: list[Expression]) -> list[Expression]:
         """Return the parts to show, and one that stands for all the rest, if there are any."""
-        values = [part.value for part in parts]
-        sizes = values if op == "max" else [-v for v in values] if op == "min" else map(abs, values)
-        shown, rest = split([*sizes], self.most)
-        if not rest:
-            return parts, []
-        text = f"({len(rest)} {'smaller' if op in ('+', 'max') else 'other'} terms)"
-        value = apply(op, [values[i] for i in rest])
-        return [parts[i] for i in shown], [Quantity("name", value, name=text, kind="remainder")]
+        size = SIZES.get(op, abs)
+        sizes = [-1 if isinstance(part, Remainder) else size(part.value) for part in parts]
+        shown = biggest(sizes, self.most)
+        if not (rest := without(parts, shown)):
+            return parts
+        value = apply(op, [part.value for part in rest])
+        count = sum(part.count if isinstance(part, Remainder) else 1 for part in rest)
+        return [*(parts[i] for i in shown), Remainder.of(op, count, value)]
 
 
 def _product(factors: list[Expression], value: float) -> Expression:
@@ -177,7 +178,7 @@ def _is_idle(op: str, part: Expression, result: float) -> bool:
     """Say whether a part changes nothing, for a reason that has nothing to do with this sample."""
     if op in ("max", "min"):  # a guard against overflow, or against the logarithm of 0
         extreme = abs(part.value) >= 500 or 0 < abs(part.value) <= 1e-7
-        return extreme and part.value != result and not any(quantities(part))
+        return extreme and part.value != result and not quantities(part)
     if part.value != NEUTRAL[op]:
         return False
     if op == "*":

@@ -15,7 +15,7 @@ from synnet.rule.synapse import Synapse
 from synnet.stepping.events import Event
 from synnet.stepping.explain.bias import as_biases
 from synnet.stepping.explain.explanation import Explanation, Line
-from synnet.stepping.explain.expression import Expression, Quantity, split
+from synnet.stepping.explain.expression import Expression, Quantity, biggest, without
 from synnet.stepping.explain.lines import Writer
 from synnet.stepping.explain.simplify import needed
 from synnet.stepping.explain.trace import Trace
@@ -150,7 +150,7 @@ class _Step:
         places = [*range(len(synapses))]
         if event.phase == "update":  # the first of its fellows moves a shared weight
             places = [i for i, s in enumerate(synapses) if not s.fellows or s.fellows[0] is s]
-        rest = [places[i] for i in split([sizes[i] for i in places], self.most)[1]]
+        rest = without(places, biggest([sizes[i] for i in places], self.most))
         note = f"The other {len(rest)} synapses are worked out in the same way."
         if rest and any(moves):
             most = figure(max(moves[i] for i in rest), self.digits)
@@ -158,8 +158,8 @@ class _Step:
         return {synapses[i] for i in rest}, note
 
     def _outputs_left_out(self, outputs: Sequence[Neuron]) -> set[object]:
-        _, rest = split([neuron.activation for neuron in outputs], self.most)
-        return {outputs[i] for i in rest if outputs[i] is not self.neuron}
+        shown = biggest([neuron.activation for neuron in outputs], self.most)
+        return {each for each in without(outputs, shown) if each is not self.neuron}
 
     def _observed(self) -> Iterator[Quantity]:
         """Yield the results of the step as its event has them, with no formula."""

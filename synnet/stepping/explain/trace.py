@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache, partial, reduce
+from functools import reduce
+from itertools import filterfalse
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -21,8 +21,10 @@ from synnet.stepping.explain.expression import (
     THRESHOLD,
     Expression,
     Quantity,
+    Remainder,
+    biggest,
     is_number,
-    split,
+    without,
 )
 from synnet.stepping.explain.instrument import instrumented
 from synnet.stepping.explain.words import FUNCTION_WORDS, METHODS
@@ -48,9 +50,10 @@ class Trace:
 
     INDEX = np.s_  # hands back what stands between its brackets, a slice included
 
-    def __init__(self, most: int, skipped: Collection[object] = ()) -> None:
+    def __init__(self, most: int, hidden: Collection[object] = (), skips: bool = False) -> None:
         self.most = most  # terms of a sum to show
-        self.skipped = skipped  # a loop's turns for these run as they are, which is quicker
+        self.hidden = hidden  # a loop's turns for these parts run as they are, which is quicker
+        self.skips = skips  # or they do not run at all
         self.worked: list[Quantity] = []  # in the order in which they were worked out
         self.kept: dict[Any, Expression] = {}  # the latest that was put in each attribute or item
         self.unread: list[str] = []  # the functions that have no source
@@ -58,7 +61,7 @@ class Trace:
         self._subject: Any = None  # what the present turn of a loop, or call, is about
         self._loops = 0
         self._conditions: list[Expression] = []  # since the latest quantity
-        self._copy: Callable[[FunctionType], Any] = cache(partial(instrumented, trace=self))
+        self._copies: dict[FunctionType, FunctionType | None] = {}
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Expression:
         return self.call(function, "", *self.each(arguments))
@@ -101,7 +104,7 @@ class Trace:
             return known
         kind = "setting" if isinstance(owner, SETTINGS) else "kept"
         about, ours = self._about(owner), self._frame.ours
-        return Quantity("name", value, name=name, about=about, place=place, kind=kind, ours=ours)
+        return Quantity("name", value, (), False, name, about, place, None, kind, ours)
 
     def _about(self, owner: Any) -> Any:
         if isinstance(owner, PARTS):
@@ -115,7 +118,9 @@ class Trace:
 
     def binary(self, op: str, a: Expression, b: Expression) -> Expression:
         value, op = OPERATORS[op](a.value, b.value), op if op in OPPOSITES else op.rstrip("=")
-        if op == "-" and is_number(b.value):
+        if not (is_number(a.value) and is_number(b.value)):
+            return self.number(value)
+        if op == "-":
             op, b = "+", Expression("neg", 0 - b.value, (b,))
         return Expression(op, value, (a, b))
 
@@ -126,21 +131,26 @@ class Trace:
         return whole.parts if whole.op == "tuple" else self.each(whole.value)
 
     def fold(self, function: Callable[..., Any], op: str, terms: list[Expression]) -> Expression:
-        return Expression(op, function([term.value for term in terms]), terms, looped=True)
+        value = function(values := [term.value for term in terms])
+        is_arithmetic = all(map(is_number, values))
+        return Expression(op, value, terms, looped=True) if is_arithmetic else self.number(value)
 
-    def add_up(self, start: Expression, turns: list[Any], again: Callable[..., Any]) -> Expression:
-        """Add the term of each (item, term) to `start`. `again` traces the term of an item."""
-        values = [value for _, value in turns]
-        total, terms = reduce(OPERATORS["+="], values, start.value), self.each(values)
-        with self.loop():
-            for i in split([*map(abs, values)], self.most)[0] if is_number(total) else ():
-                self.turn(turns[i][0], True)
-                terms[i] = again(turns[i][0])
+    def add_up(
+        self, start: Expression, items: list[Any], values: list[Any], again: Callable[..., Any]
+    ) -> Expression:
+        """Add the value of each item to `start`. `again` traces the term that gave one."""
+        total = reduce(OPERATORS["+="], values, start.value)
+        if not is_number(total):
+            return self.number(total)
+        shown = biggest([*map(abs, values)], self.most)
+        terms = [again(item) for item, _ in self.turns([items[i] for i in shown], True)]
+        if rest := without(values, shown):
+            terms.append(Remainder.of("+", len(rest), sum(rest)))
         return Expression("+", total, [start, *terms], looped=True)
 
     def test(self, test: Expression) -> bool:
         held, is_flag = bool(test.value), isinstance(getattr(test, "about", None), PARTS)
-        if test.op in OPPOSITES and all(is_number(part.value) for part in test.parts):
+        if test.op in OPPOSITES:
             self._conditions.append(test if held else Expression(OPPOSITES[test.op], 1, test.parts))
         elif test.value is True and (test.op.startswith("is") or is_flag):
             self._conditions.append(test)  # such as `isnan(target)`, or the flag `dropped`
@@ -148,32 +158,34 @@ class Trace:
 
     # Loops and calls
 
-    @contextmanager
-    def loop(self) -> Iterator[None]:
+    def turns(self, items: Iterable[Any], accumulates: bool) -> Iterator[tuple[Any, bool]]:
+        """Yield each item of a loop, and whether to trace its turn."""
+        hidden = () if accumulates else self.hidden
+        if hidden and self.skips and self._frame.ours:
+            items = filterfalse(hidden.__contains__, items)
         subject, self._loops = self._subject, self._loops + 1
         try:
-            yield
+            for item in items:
+                part = item
+                if isinstance(item, tuple):
+                    part = next((each for each in item if isinstance(each, PARTS)), None)
+                if is_part := isinstance(part, PARTS):
+                    if self._conditions and self._subject is not None:  # left by the turn before
+                        self._conditions = []
+                    self._subject = part
+                yield item, not (is_part and part in hidden)
         finally:
             self._subject, self._loops, self._conditions = subject, self._loops - 1, []
-
-    def turn(self, item: Any, needed: bool) -> bool:
-        """Begin a turn of a loop, and say whether to trace it."""
-        for each in item if isinstance(item, tuple) else (item,):
-            if isinstance(each, PARTS):
-                if self._conditions and self._subject is not None:  # left by the turn before
-                    self._conditions = []
-                self._subject = each
-                return needed or each not in self.skipped
-        return True
 
     def call(
         self, callee: Any, text: str, /, *given: Expression, **named: Expression
     ) -> Expression:
         function, arguments = callee, given
         if isinstance(callee, MethodType):
-            function, arguments = callee.__func__, (*self.each([callee.__self__]), *given)
-        followed = _is_part_of_rule(function)
-        if followed and self._copy(function):
+            function, arguments = callee.__func__, (Expression("unnamed", callee.__self__), *given)
+        if (followed := _is_part_of_rule(function)) and function not in self._copies:
+            self._copies[function] = instrumented(function, self)
+        if followed and self._copies[function]:
             return self._follow(function, arguments, named)
         value = callee(*[each.value for each in given], **{k: v.value for k, v in named.items()})
         name = getattr(function, "__name__", type(function).__name__)
@@ -204,7 +216,8 @@ class Trace:
                     frame.variables[name] = argument
                 else:
                     self.assign(argument, name)
-            value = self._copy(function)(*values, **{k: v.value for k, v in named.items()})
+            copy: Any = self._copies[function]
+            value = copy(*values, **{k: v.value for k, v in named.items()})
             if frame.result is None or frame.result.value is not value:
                 return self.given(value, code.co_name)
             return self._returned(frame.result, function, arguments)

@@ -75,32 +75,35 @@ def joined(separator: str, parts: Sequence[Math]) -> Math:
     return fill(separator.join(["{}"] * len(parts)), *parts)
 
 
+@lru_cache(maxsize=1024)
 def rounded(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")
 
 
 @lru_cache(maxsize=1024)
-def figure(value: float, digits: int, bracket: bool = False) -> Math:
-    """Return a number to that many significant digits, a negative one in brackets if asked."""
-    if math.isfinite(value):
+def figure(value: float, digits: int) -> Math:
+    """Return a number to that many significant digits."""
+    if not math.isfinite(value):
+        return _NOT_FINITE[str(value)]
+    if abs(value) < 10 ** min(digits, 17):
         # repr gives the fewest digits that mean this number, and + 0.0 leaves no minus zero.
-        mantissa, _, exponent = repr(rounded(value, digits) + 0.0).partition("e")
-        mantissa = mantissa.removesuffix(".0")
-        if abs(value) >= 10 ** min(digits, 17):  # zeros at its end would pass for digits
-            mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
-        power = str(int(exponent or 0))
-        spelled = (
-            (
-                f"{mantissa}e{power}",
-                rf"{mantissa}{{\cdot}}10^{{{power}}}",
-                f"{mantissa}·10<sup>{power}</sup>",
-            )
-            if exponent
-            else (mantissa,) * 3
-        )
-    else:
-        sign = "-" * (value < 0)
-        spelled = words("NaN") if math.isnan(value) else (f"{sign}∞", rf"{sign}\infty", f"{sign}∞")
-    text, latex, markup = spelled
-    shown = Math(re.sub("^-", "−", text), latex, markup.replace("-", "−"))
-    return fill("({})", shown) if bracket and value < 0 else shown
+        plain = repr(rounded(value, digits) + 0.0).removesuffix(".0")
+    else:  # zeros at its end would pass for digits
+        plain = f"{value:.{digits}g}"
+    mantissa, _, exponent = plain.partition("e")
+    text = mantissa.replace("-", "−")
+    if not exponent:
+        return Math(text, mantissa, text)
+    power = str(int(exponent))
+    return Math(
+        f"{text}e{power}",
+        rf"{mantissa}{{\cdot}}10^{{{power}}}",
+        f"{text}·10<sup>{power.replace('-', '−')}</sup>",
+    )
+
+
+_NOT_FINITE = {
+    "inf": Math("∞", r"\infty", "∞"),
+    "-inf": Math("−∞", r"-\infty", "−∞"),
+    "nan": words("NaN"),
+}

@@ -1,12 +1,13 @@
 """What the names in the code are called in an explanation."""
 
+from functools import lru_cache
 from typing import Any
 
 from synnet.network.convolution import is_pool
 from synnet.rule.neuron import Neuron
 from synnet.rule.synapse import Synapse
-from synnet.stepping.explain.expression import THRESHOLD, Expression, Quantity
-from synnet.stepping.explain.typesetting import Math, fill, subscripted, variable
+from synnet.stepping.explain.expression import THRESHOLD, Expression, Quantity, Remainder
+from synnet.stepping.explain.typesetting import Math, fill, subscripted, variable, words
 
 METHODS = ("slope", "weight_gradient", "clipped_gradient", "move")  # whose results keep their names
 # In these, {} is the weight or the threshold that is moving.
@@ -18,10 +19,11 @@ VARIABLE_WORDS = {
     "total": "sum",
     "targets": "target",
 }  # for synnet's own code: a user's `gradient` may mean something else
+MOVING = {word for word in VARIABLE_WORDS.values() if "{}" in word}
 FIELD_WORDS = {
     "weight": "w",
     "prev_weight": "previous w",
-    "prev_threshold": "previous threshold",
+    "prev_threshold": "previous {}",
     "gate_output": "unscaled output",
     "batch_rows": "rows",
 }
@@ -52,48 +54,65 @@ def owner(quantity: Quantity) -> Any:
     return quantity.about
 
 
-def ends(about: object) -> tuple[str, str] | None:
-    return (about.source.name, about.dest.name) if isinstance(about, Synapse) else None
+def synapse_among(quantities: list[Quantity]) -> tuple[str, str] | None:
+    """Return the ends of the first synapse that one of them belongs to."""
+    for quantity in quantities:
+        if isinstance(synapse := quantity.about, Synapse):
+            return synapse.source.name, synapse.dest.name
+    return None
+
+
+def part_of_move(leaves: list[Quantity]) -> str:
+    names = PARTS.keys() & [leaf.name for leaf in leaves]
+    return PARTS[min(names, key=[*PARTS].index)] if names else ""
 
 
 def symbol(quantity: Quantity, neuron: object, context: object, notation: str, old: bool) -> Math:
     """Return a quantity's symbol, in a step of `neuron` and a line about `context`."""
-    about, word = owner(quantity), _word(quantity, neuron)
-    if notation == "bias" and quantity.name in ("threshold", "prev_threshold"):
-        word = word.replace("threshold", "bias")
-    moving = "{}" in word and quantity.ours
-    if moving and not (about is THRESHOLD or isinstance(about, Synapse)):
-        word, moving = quantity.name.replace("_", " "), False
-    moved = variable(notation if about is THRESHOLD else "w")
-    shown = fill(word, moved) if moving else variable(word)
-    if old and not quantity.name.startswith("prev_"):
-        shown = fill("{}~{}", variable("old"), shown)
-    if context is EACH and isinstance(quantity.about, Neuron) and about is THRESHOLD:
-        return subscripted(shown, quantity.about.name)
-    if isinstance(about, Neuron):
-        return shown if about is neuron else subscripted(shown, about.name)
-    if about is None or about is context or (about is THRESHOLD and moving):
+    if isinstance(quantity, Remainder):
+        return words(quantity.name)
+    about, word = owner(quantity), _word(quantity, neuron, notation)
+    moved = notation if about is THRESHOLD else "w" if isinstance(about, Synapse) else ""
+    if word in MOVING and not moved:
+        word = quantity.name
+    shown = _spelled(word, moved, old and not quantity.name.startswith("prev_"))
+    if about is None or about is neuron:
         return shown
-    return subscripted(shown, *ends(about) or [notation])
+    if isinstance(about, Neuron) or (context is EACH and isinstance(quantity.about, Neuron)):
+        return subscripted(shown, quantity.about.name)
+    if about is context:
+        return shown
+    if about is THRESHOLD:
+        return shown if word in MOVING else subscripted(shown, notation)
+    return subscripted(shown, about.source.name, about.dest.name)
 
 
-def _word(quantity: Quantity, neuron: object) -> str:
+def _word(quantity: Quantity, neuron: object, notation: str) -> str:
     name, about = quantity.name, quantity.about
-    if quantity.kind == "kept" and isinstance(about, Neuron | Synapse) and name in FIELD_WORDS:
+    if name in FIELD_WORDS and quantity.kind == "kept" and isinstance(about, (Neuron, Synapse)):
         if name == "gate_output" and neuron is None:  # softmax works on all the outputs at once
             return "exponential"
         if name == "gate_output" and getattr(about, "output", None) == quantity.value:
             return "output"
         if name == "prev_weight" and getattr(about, "source", None) is neuron:
             return "old w"  # its destination has moved it already
-        return FIELD_WORDS[name]
+        return FIELD_WORDS[name].format(notation)
     if quantity.ours and name in VARIABLE_WORDS and (neuron or name != "total"):
         return VARIABLE_WORDS[name]
-    return name.replace("_", " ").strip() or name if name.isidentifier() else name
+    return notation if name == "threshold" else name
+
+
+@lru_cache(maxsize=1024)
+def _spelled(word: str, moved: str, old: bool) -> Math:
+    if word in MOVING:
+        shown = fill(word, variable(moved))
+    else:
+        shown = variable(word.replace("_", " ").strip() or word if word.isidentifier() else word)
+    return fill("{}~{}", variable("old"), shown) if old else shown
 
 
 def is_silent(factor: Expression) -> bool:
     """A pool's weight of 1 is not written, though it still tells which synapse a term is about."""
-    if not (isinstance(factor, Quantity) and isinstance(factor.about, Synapse)):
+    if not (factor.value == 1 and isinstance(factor, Quantity) and factor.name.endswith("weight")):
         return False
-    return factor.name.endswith("weight") and factor.value == 1 and is_pool(factor.about.dest)
+    return isinstance(factor.about, Synapse) and is_pool(factor.about.dest)

@@ -17,12 +17,12 @@ from synnet.errors import DivergedError, InvalidValueError, SynnetError, choice
 from synnet.exporting import export
 from synnet.stepping import edits
 from synnet.stepping.diagnosis import CHANGES
-from synnet.stepping.events import label
+from synnet.stepping.events import Part, label
 from synnet.stepping.moves import UNITS
 from synnet.storage import save
 from synnet.support.files import write_atomically
 
-MOVES = UNITS | {"time": UNITS["neuron"]}
+MOVES = UNITS | {"time": ""}
 
 
 class Debugger(Prompt):
@@ -88,14 +88,14 @@ class Debugger(Prompt):
                 counts.append(as_count(word))
         if len(counts) > 1 or len(units) > 1:
             raise UsageError
-        unit = units[0] if units else "neuron"
-        move = getattr(self.stepper, direction + choice("unit", unit, MOVES))
+        unit, count = units[0] if units else "neuron", counts[0] if counts else 1
+        suffix = choice("unit", unit, MOVES)
         with self._moving():
             if unit == "time":
-                for _ in range(counts[0] if counts else 1):
+                for _ in range(count):
                     self._move_in_time(direction)
             else:
-                move(*counts)
+                getattr(self.stepper, direction + suffix)(count)
         self._show("sample" if unit == "batch" else unit)
 
     def _move_in_time(self, direction: str) -> None:
@@ -105,11 +105,7 @@ class Debugger(Prompt):
             raise InvalidValueError("only a network with delays has time steps")
 
         def moment() -> object:
-            return (event := stepper.event) and (
-                stepper.samples_at(event.position - 1),
-                event.phase,
-                event.time,
-            )
+            return stepper.event and (stepper.event.phase, stepper.event.time)
 
         if direction == "step":
             stepper.step()
@@ -205,16 +201,10 @@ class Debugger(Prompt):
         if arg:  # by its words alone, since the part may have been removed
             words, row = parsing.read_row(split(arg))
             part, field = parsing.read_part(words, self.net)
-            wanted = re.escape(label(part)) + (
-                r"( \(row \d+\))?" if row is None else rf" \(row {row}\)"
-            )
-            split_up = {heading: heading.rpartition(" ") for heading in headings}
-            headings = [
-                heading
-                for heading, (owner, _, name) in split_up.items()
-                if re.fullmatch(wanted, owner)
-                and field in (None, name, name.removeprefix("memory."))
-            ]
+            rows = r"( \(row \d+\))?" if row is None else rf" \(row {row}\)"
+            fields = r"\S+" if field is None else rf"(memory\.)?{re.escape(field)}"
+            wanted = re.compile(f"{re.escape(label(part))}{rows} {fields}")
+            headings = [*filter(wanted.fullmatch, headings)]
             if not headings:
                 raise InvalidValueError(f"{arg} is not being watched")
         for heading in headings:
@@ -297,9 +287,8 @@ class Debugger(Prompt):
 
     def do_remove(self, arg: str) -> None:
         """remove NEURON | SOURCE DEST: remove a hidden neuron, or a synapse"""
-        name, *dest = _words(arg, 1, 2)
         with self._editing():
-            edits.remove(self.net, (name, dest[0]) if dest else name)
+            edits.remove(self.net, _part(arg))
 
     def do_connect(self, arg: str) -> None:
         """connect SOURCE DEST [WEIGHT] [delay=N]: add a synapse; a delay may close a cycle"""
@@ -321,9 +310,8 @@ class Debugger(Prompt):
 
     def do_unshare(self, arg: str) -> None:
         """unshare NEURON | SOURCE DEST: give it a threshold or a weight of its own again"""
-        name, *dest = _words(arg, 1, 2)
         with self._editing():
-            self.net.unshare((name, dest[0]) if dest else name)
+            self.net.unshare(_part(arg))
 
     def do_rename(self, arg: str) -> None:
         """rename NEURON NAME: give a neuron another name, to match a book's figure"""
@@ -379,3 +367,8 @@ def _words(arg: str, *counts: int) -> list[str]:
     if len(words := split(arg)) not in counts:
         raise UsageError
     return words
+
+
+def _part(arg: str) -> Part:
+    name, *dest = _words(arg, 1, 2)
+    return (name, dest[0]) if dest else name

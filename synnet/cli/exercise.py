@@ -5,6 +5,9 @@ import shlex
 from pathlib import Path
 
 from synnet.cli import options
+from synnet.data.model import take
+from synnet.diagram.text import counted
+from synnet.exercises import make_exercises, write_exercises
 
 SETTINGS = "gate", "output_gate", "loss", "optimizer", "rate", "momentum", "weight_decay", "l1"
 
@@ -21,17 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--rows", type=int, metavar="N", help="of a batch (default: 2) or a truth table (4)")
     add("--epochs", type=int, metavar="N", help="of a perceptron (default: 2)")
     add("--notation", choices=["threshold", "bias"], help="which of the two the sheet uses")
-    for flag, read, metavar, meaning in options.NETWORK_OPTIONS:
-        if flag[2:].replace("-", "_") in SETTINGS:
-            add(flag, type=read, metavar=metavar, help=meaning)
+    for name in SETTINGS:
+        read, metavar, meaning = options.NETWORK_OPTIONS[name]
+        add(options.flag(name), type=read, metavar=metavar, help=meaning)
 
 
 def run(args: argparse.Namespace) -> None:
-    from synnet.diagram.text import counted
-    from synnet.exercises import make_exercises, write_exercises
-
-    given = options.given(args, "count", "seed", "sizes", "rows", "epochs", "notation", *SETTINGS)
-    exercises = make_exercises(args.kind, **{k: v for k, v in given.items() if v is not None})
+    given = options.chosen(args) | take(vars(args), ("count", "sizes", "rows", "epochs"))
+    exercises = make_exercises(args.kind, **given)
     write_exercises(exercises, args.out, args.format)
     sheets, keys = Path(args.out, "sheets"), Path(args.out, "keys")
     print(f"Wrote {counted(len(exercises), 'sheet')} in {sheets}, and the answers in {keys}.")

@@ -6,11 +6,13 @@ import shlex
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from synnet.data import BUILT_IN, SEQUENCES, setups
+from synnet.data.files.reading import READING_OPTIONS
 from synnet.data.hidden import read_layers
 from synnet.data.messages import Advice
-from synnet.data.recipe import OPTIONS
+from synnet.data.model import TABLE_OPTIONS
 from synnet.errors import InvalidValueError
 from synnet.network.building import Size
 from synnet.network.defaults import LIMITS, Init
@@ -19,13 +21,9 @@ from synnet.rule.losses import LOSSES
 from synnet.rule.optimizers import OPTIMIZERS
 from synnet.support.files import PathLike
 
-if TYPE_CHECKING:
-    from synnet.data import Setup
-
 DATA_HELP = (
     "a CSV, TSV, xlsx, ARFF or FANN file, - for standard input, "
-    "or a built-in table: or, and, xor, sum, iris, circles, moons, spirals, "
-    "quadrants, blobs, slope, hills, bars, digits"
+    f"or a built-in table: {', '.join(BUILT_IN)}"
 )
 LISTS = ("--hidden", "--gate", "--target", "--inputs", "--ignore", "--categories", "--gaps")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -38,7 +36,7 @@ def add_data_arguments(parser: argparse.ArgumentParser, optional: bool = False) 
         "data",
         metavar="DATA",
         nargs="?" if optional else None,
-        help=f"{DATA_HELP}; built-in sequences: recall, parity, wave; or a saved model",
+        help=f"{DATA_HELP}; built-in sequences: {', '.join(SEQUENCES)}; or a saved model",
     )
     parser.add_argument(
         "table", metavar="TABLE", nargs="?", help="the saved model's table, unless it is built in"
@@ -83,13 +81,16 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def flag(name: str) -> str:
+    """Return the terminal's spelling of a keyword."""
+    return f"--{name.replace('_', '-')}"
+
+
 def as_flag(remedy: Advice) -> str:
     """Word a remedy for the terminal."""
-    flag = f"--{remedy.option}"
-    uses = [
-        flag if value is True else f"{flag} {shlex.quote(str(value))}" for value in remedy.values
-    ]
-    return f"{remedy.aim}, use {' or '.join(uses) or flag}"
+    option = flag(remedy.option)
+    uses = [option if v is True else f"{option} {shlex.quote(str(v))}" for v in remedy.values]
+    return f"{remedy.aim}, use {' or '.join(uses) or option}"
 
 
 def image(text: str) -> Size:
@@ -103,13 +104,9 @@ def image(text: str) -> Size:
 def sizes(text: str) -> Sequence[Size]:
     """Read hidden layers such as 8,4 or Conv(4,3),MaxPool(2)."""
     try:
-        if "(" in text:
-            return read_layers(text)
-        return [int(size) for size in text.replace(",", " ").split()]
-    except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"give sizes such as 8 or 8,4, or layers such as 'Conv(4,3),MaxPool(2)', not {text!r}"
-        ) from None
+        return read_layers(text)
+    except InvalidValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def gates(text: str) -> str | list[str]:
@@ -118,10 +115,8 @@ def gates(text: str) -> str | list[str]:
 
 
 def batch_size(text: str) -> int | str:
-    try:
-        return text if text == "all" else int(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"give a number of rows or all, not {text!r}") from None
+    """Read a number of rows. `Network` refuses any word but all."""
+    return int(text) if text.isdecimal() else text
 
 
 def init(text: str) -> Init:
@@ -134,41 +129,34 @@ def init(text: str) -> Init:
 
 
 NETWORK_TITLE = "the network (the defaults suit the table)"
-# The flag, the reader of its value, the value's name in the help, and the help.
-NETWORK_OPTIONS: tuple[tuple[str, Callable[[str], Any], str, str], ...] = (
-    (
-        "--hidden",
+# The reader of each one's value, the value's name in the help, and the help.
+NETWORK_OPTIONS: dict[str, tuple[Callable[[str], Any], str, str]] = {
+    "hidden": (
         sizes,
         "8,4",
-        "the hidden layers' sizes, or 0 for none; on images also Conv, MaxPool and AvgPool, as "
-        "in 'Conv(4,3),MaxPool(2),16'",
+        "hidden layers, or 0 for none; on images also 'Conv(4,3),MaxPool(2),16'",
     ),
-    ("--gate", gates, "GATE", f"of the hidden neurons, or a,b by layer: {', '.join(GATES)}"),
-    ("--output-gate", str, "GATE", "of the output neurons"),
-    ("--loss", str, "LOSS", " or ".join(LOSSES)),
-    ("--optimizer", str, "NAME", ", ".join(OPTIMIZERS)),
-    ("--batch-size", batch_size, "N", "the rows for each move of the weights, or all"),
-    (
-        "--schedule",
-        str,
-        "PLAN",
-        "of the rate: 100:0.3,200:0.05, exponential:0.99, cosine:200, none",
-    ),
-    ("--rate", float, "X", "the size of a step down the gradient"),
-    ("--momentum", float, "X", "the share of the last move that is repeated"),
-    ("--dropout", float, "X", "a hidden neuron's chance to sit out a sample"),
-    ("--weight-decay", float, "X", "how hard weights are pulled towards 0"),
-    ("--l1", float, "X", "a pull towards 0 that is the same for every weight"),
-    ("--clip", float, "X", "the largest size that a gradient may have, or 0 for any"),
-    ("--init", init, "START", f"the start weights: {', '.join(LIMITS)}, a limit, or LOW:HIGH"),
-)
+    "gate": (gates, "GATE", f"of the hidden neurons, or a,b by layer: {', '.join(GATES)}"),
+    "output_gate": (str, "GATE", "of the output neurons"),
+    "loss": (str, "LOSS", " or ".join(LOSSES)),
+    "optimizer": (str, "NAME", ", ".join(OPTIMIZERS)),
+    "batch_size": (batch_size, "N", "the rows for each move of the weights, or all"),
+    "schedule": (str, "PLAN", "of the rate: 100:0.3,200:0.05, exponential:0.99, cosine:200, none"),
+    "rate": (float, "X", "the size of a step down the gradient"),
+    "momentum": (float, "X", "the share of the last move that is repeated"),
+    "dropout": (float, "X", "a hidden neuron's chance to sit out a sample"),
+    "weight_decay": (float, "X", "how hard weights are pulled towards 0"),
+    "l1": (float, "X", "a pull towards 0 that is the same for every weight"),
+    "clip": (float, "X", "the largest size that a gradient may have, or 0 for any"),
+    "init": (init, "START", f"the start weights: {', '.join(LIMITS)}, a limit, or LOW:HIGH"),
+    "notation": (str, "WORD", "threshold or bias: which of the two is shown"),
+}
 
 
 def add_network_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(NETWORK_TITLE).add_argument
-    for flag, read, metavar, meaning in NETWORK_OPTIONS:
-        add(flag, type=read, metavar=metavar, help=meaning)
-    add("--notation", choices=["threshold", "bias"], help="which of the two is shown")
+    for name, (read, metavar, meaning) in NETWORK_OPTIONS.items():
+        add(flag(name), type=read, metavar=metavar, help=meaning)
     add("--seed", type=int, metavar="N", help="for the split, weights and order (default: 0)")
 
 
@@ -181,60 +169,34 @@ def add_shuffle_argument(parser: argparse.ArgumentParser) -> None:
 def explain_strays(argv: Sequence[str], args: argparse.Namespace, unread: list[str]) -> str:
     """Say what was probably meant by words that no option took, if that can be told."""
     words = [*unread]
-    if table := getattr(args, "table", None):
-        from synnet.data.setups import is_model_file
-
-        if not is_model_file(args.data):  # then there is one word too many
-            words += [args.data, table]
+    if getattr(args, "table", None) and not setups.is_model_file(args.data):  # one word too many
+        words += [args.data, args.table]
     if not words or any(word.startswith("-") for word in unread):
         return ""
-    from synnet.data import BUILT_IN, SEQUENCES
-
-    strays = [
-        word
-        for word in words
-        if not (word in ("-", *BUILT_IN, *SEQUENCES) or os.path.exists(word) or _is_file_name(word))
-    ]
-    for i, flag in enumerate(argv):
-        if flag in LISTS and (more := [*takewhile(strays.__contains__, argv[i + 2 :])]):
+    strays = [word for word in words if not _names_data(word)]
+    for i, option in enumerate(argv):
+        if option in LISTS and (more := [*takewhile(strays.__contains__, argv[i + 2 :])]):
             meant = shlex.quote(",".join([argv[i + 1], *more]))
-            return f"{flag} takes its values joined by commas: write {flag} {meant}"
+            return f"{option} takes its values joined by commas: write {option} {meant}"
     if len(strays) == 1 and strays != [args.data] and not args.target:
         return f"to predict the column {strays[0]!r}, write --target {shlex.quote(strays[0])}"
     return ""
 
 
-def _is_file_name(word: str) -> bool:
-    return Path(word).suffix.lower() in (*TABLES, ".json")
-
-
-def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in names}
+def _names_data(word: str) -> bool:
+    is_file = os.path.exists(word) or Path(word).suffix.lower() in (*TABLES, ".json")
+    return is_file or word in ("-", *BUILT_IN, *SEQUENCES)
 
 
 def chosen(args: argparse.Namespace) -> dict[str, Any]:
-    """Return the data and network options, as keywords for `synnet.data.prepare`."""
-    from synnet.data import model  # pandas is slow to import, and --help needs none
-    from synnet.data.files import reading
-
-    names = ["target", "seed", "notation", "recurrent", *OPTIONS]
-    names += [*reading.READING_OPTIONS, *model.TABLE_OPTIONS]
-    return given(args, *(name for name in names if name in args))
-
-
-def prepare(args: argparse.Namespace, small: bool = True) -> "Setup":
-    """Return the `net`, `X`, `Y`, `model` and `data` that the options ask for."""
-    from synnet.data import setups
-
-    epochs = getattr(args, "epochs", None)
-    return setups.prepare(args.data, args.table, small=small, epochs=epochs, **chosen(args))
+    """Return the data and network options that were given, as keywords for Python."""
+    names = "target", "seed", "recurrent", *NETWORK_OPTIONS, *READING_OPTIONS, *TABLE_OPTIONS
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
 def table_of(args: argparse.Namespace) -> str | None:
     """Return the table that was named, which is not DATA if that is a saved model."""
-    from synnet.data.setups import is_model_file
-
-    table: str | None = args.table if args.table or is_model_file(args.data) else args.data
+    table: str | None = args.table if args.table or setups.is_model_file(args.data) else args.data
     return table
 
 

@@ -6,7 +6,10 @@ import sys
 from pathlib import Path
 
 from synnet.cli import options
+from synnet.data import Model
+from synnet.data.files.writing import as_csv
 from synnet.data.messages import worded
+from synnet.data.setups import is_model_file
 from synnet.errors import InvalidValueError
 from synnet.support.files import check_writable, write_atomically
 
@@ -21,15 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from synnet.data import Model
-    from synnet.data.files.reading import READING_OPTIONS
-    from synnet.data.files.writing import as_csv
-
     _check_files(args)
     answers = Model.load(args.model).predict(
         args.data,
         lambda note: print(f"synnet: {worded(note, options.as_flag)}", file=sys.stderr),
-        **options.given(args, *READING_OPTIONS),
+        **options.chosen(args),
     )
     content = as_csv(answers, DIGITS).encode(errors="replace")  # UTF-8, whatever the locale
     if args.out:
@@ -40,8 +39,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_files(args: argparse.Namespace) -> None:
-    from synnet.data.setups import is_model_file
-
     if is_model_file(args.data) and not is_model_file(args.model):
         meant = shlex.join([args.data, args.model])
         raise InvalidValueError(f"the model comes first: synnet predict {meant}")

@@ -5,6 +5,8 @@ import shlex
 from pathlib import Path
 
 from synnet.cli import options
+from synnet.viewer.experiment import Experiment
+from synnet.viewer.site.building import build, check_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from synnet.viewer.experiment import Experiment
-    from synnet.viewer.site.building import build, check_folder
-
     check_folder(args.folder)  # before the data, in case they were given in the other order
     experiment = Experiment.of(args.data, args.table, shuffle=args.shuffle, **options.chosen(args))
     build(args.folder, experiment)

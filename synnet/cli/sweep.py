@@ -6,13 +6,17 @@ import signal
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from synnet.cli import options
-from synnet.data.recipe import OPTIONS
+from synnet.data.model import take
+from synnet.data.setups import is_model_file
 from synnet.errors import InvalidValueError, whole
+from synnet.sweeps import sweep
+from synnet.sweeps.results import PICTURES, check_path
 
-VARIED = (*OPTIONS, "epochs")
+VARIED = options.NETWORK_OPTIONS | {"epochs": (int, "N", "passes through the rows")}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("data", metavar="DATA", help=options.DATA_HELP)
     options.add_table_arguments(parser)
     vary = parser.add_argument_group(options.NETWORK_TITLE).add_argument
-    epochs = "--epochs", int, "N", "passes through the rows"
-    for flag, read, metavar, meaning in *options.NETWORK_OPTIONS, epochs:
-        vary(flag, type=partial(_values, read), nargs="+", metavar=metavar, help=meaning)
+    for name, (read, metavar, meaning) in VARIED.items():
+        reader = partial(_values, read)
+        vary(options.flag(name), type=reader, nargs="+", metavar=metavar, help=meaning)
 
 
 def _values(read: Callable[[str], Any], word: str) -> list[Any]:
@@ -55,18 +59,13 @@ def _values(read: Callable[[str], Any], word: str) -> list[Any]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from synnet.sweeps import sweep
-
     _check_files(args)
-    lists = {
-        name: [value for word in words for value in word]
-        for name, words in options.given(args, *VARIED).items()
-        if words
-    }
+    given = options.chosen(args) | {"epochs": args.epochs}
+    lists = {name: [*chain(*words)] for name, words in take(given, VARIED).items()}
     _check_gates(lists)
     fixed = {name: values[0] for name, values in lists.items() if len(values) == 1}
     grid = {name: values for name, values in lists.items() if name not in fixed}
-    first = whole("--seed", args.seed)
+    first = whole("--seed", given.pop("seed"))
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
     try:
         result = sweep(
@@ -74,8 +73,9 @@ def run(args: argparse.Namespace) -> int:
             grid or None,
             seeds=range(first, first + whole("--seeds", args.seeds, 1)),
             resume=args.resume or True,
-            **options.given(args, "jobs", "scheduler"),
-            **{k: v for k, v in options.chosen(args).items() if k not in (*VARIED, "seed")},
+            jobs=args.jobs,
+            scheduler=args.scheduler,
+            **given,
             **fixed,
         )
     except KeyboardInterrupt:
@@ -108,9 +108,6 @@ def _check_gates(lists: dict[str, list[Any]]) -> None:
 
 def _check_files(args: argparse.Namespace) -> None:
     """Refuse a bad path now, not after the sweep."""
-    from synnet.data.setups import is_model_file
-    from synnet.sweeps.results import PICTURES, check_path
-
     if is_model_file(args.data):
         raise InvalidValueError("sweep trains new models, so give it one table and no saved model")
     if args.out:

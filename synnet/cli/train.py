@@ -5,16 +5,14 @@ import sys
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from synnet.cli import options
+from synnet.data import Setup, prepare, recipe, report
 from synnet.errors import DivergedError, InvalidValueError, SynnetError
 from synnet.exporting import check_path, export
 from synnet.rule.settings import SETTINGS
 from synnet.support.files import check_writable
-
-if TYPE_CHECKING:
-    from synnet.data import Setup
+from synnet.sweeps.grid import table_value
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,10 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from synnet.data import recipe, report
-
     _check_outputs(args)
-    setup = options.prepare(args, small=False)
+    setup = prepare(args.data, args.table, small=False, epochs=args.epochs, **options.chosen(args))
     model, data = setup.model, setup.data
     epochs = recipe.plan_run(setup.net, setup.X, setup.Y, args.epochs)
     _say(report.describe_data(data, options.as_flag))
@@ -57,22 +53,20 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _diagnosis(setup: "Setup", seed: int) -> str:
+def _diagnosis(setup: Setup, seed: int) -> str:
     """Diagnose it, with each remedy as the options to add to this command."""
     from synnet.stepping.diagnosis import CHANGES, Remedy, diagnose
 
     def as_options(remedy: Remedy) -> str:
         words = [
-            f"{flags[name]} {','.join(map(str, value)) if isinstance(value, list) else value}"
+            f"{options.flag(name)} {table_value(name, value)}"
             for name, value in remedy.changes.items()
             if (name, value) != ("seed", seed)
         ]
         return " ".join(words)
 
     names = SETTINGS if setup.saved else CHANGES  # a saved model keeps its layers and its weights
-    flags = {name: f"--{name.replace('_', '-')}" for name in names}
-    known = {"--seed", *(flag for flag, *_ in options.NETWORK_OPTIONS)}
-    allowed = [name for name in names if flags[name] in known]
+    allowed = [name for name in names if name in ("seed", *options.NETWORK_OPTIONS)]
     start = None if setup.saved else seed
     return diagnose(setup.net, setup.X, setup.Y, seed=start, allowed=allowed).report(as_options)
 

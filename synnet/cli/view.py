@@ -3,6 +3,9 @@
 import argparse
 
 from synnet.cli import options
+from synnet.viewer.experiment import Experiment
+from synnet.viewer.server import serve
+from synnet.viewer.session import Session
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +18,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from synnet.viewer.experiment import Experiment
-    from synnet.viewer.server import serve
-    from synnet.viewer.session import Session
-
     experiment = Experiment.of(args.data, args.table, shuffle=args.shuffle, **options.chosen(args))
     serve(Session(experiment), args.port, args.browser)

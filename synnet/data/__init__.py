@@ -12,7 +12,7 @@ from synnet.support.extras import lazy_names
 if TYPE_CHECKING:
     from synnet.data.builtin import BUILT_IN, table
     from synnet.data.dataset import Dataset, arrays
-    from synnet.data.files import read_table
+    from synnet.data.files.reading import read_table
     from synnet.data.messages import TableError, TargetError
     from synnet.data.model import Model
     from synnet.data.sequence_tasks import SEQUENCES, Sequences, sequences
@@ -38,8 +38,7 @@ __all__ = [
 __getattr__, __dir__ = lazy_names(
     __name__,
     builtin="BUILT_IN table",
-    dataset="Dataset arrays",
-    files="read_table",
+    dataset="Dataset arrays read_table",
     messages="TableError TargetError",
     model="Model",
     sequence_tasks="SEQUENCES Sequences sequences",

@@ -44,7 +44,8 @@ class Number:
 
     @classmethod
     def learn(cls, name: str, values: Floats, unit: str = "") -> Self:
-        known = values[~np.isnan(values)]
+        if not len(known := values[~np.isnan(values)]):
+            return cls(name)
         low, high, mean = float(known.min()), float(known.max()), float(known.mean())
         centre, scale = mean, float(known.std())
         if low == high or scale < 1 / LARGEST:

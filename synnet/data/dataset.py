@@ -8,8 +8,9 @@ import pandas as pd
 
 from synnet.data.columns import Category, Column, Date, Number
 from synnet.data.encoding import Encoding, Values
-from synnet.data.files import Source, Table, read_table
 from synnet.data.files.cells import Cells, Mask
+from synnet.data.files.reading import Source, read_table
+from synnet.data.files.table import Table
 from synnet.data.holdout import remembered, split, split_again, usual_share
 from synnet.data.identifiers import identifiers, named_as_id, why_useless
 from synnet.data.images import as_image, image_shape
@@ -17,6 +18,7 @@ from synnet.data.messages import OTHER_TARGET, Advice, Note, TableError, listed,
 from synnet.data.targets import doubts, find_targets, read_target
 from synnet.engine.plan import Floats
 from synnet.errors import number, whole
+from synnet.network import Network
 from synnet.network.convolution import Image
 
 Names = str | Sequence[str] | None
@@ -69,11 +71,12 @@ class Dataset:
             train = usable & ~held
             built_in = table.name if table.layout.format == "built-in" else ""
             wanted = self._wanted(table, names, chosen, ignored, labelled)
-            if shape := image_shape(image, built_in, [n for n in wanted if n not in labelled]):
-                columns, values = self._pixels(table, train, wanted, labelled)
-            else:
-                columns, values = self._choose_inputs(table, train, wanted, chosen, labelled)
-            self._refuse_no_inputs(table, names[0], columns)
+            shape = image_shape(image, built_in, [n for n in wanted if n not in labelled])
+            columns, values = self._inputs(table, train, wanted, chosen, labelled, bool(shape))
+            if not columns:
+                why = "".join(f"; {n!r} is left out ({why})" for n, why in self.left_out.items())
+                fact = f"{table.name} has no column to learn {names[0]!r:.60} from"
+                raise TableError(fact + why[:300])
             learned = [self._learn(c, a, train) for c, a in zip(targets, answers, strict=True)]
             if target is None:
                 found = {column.name: cells for column, cells in zip(columns, values, strict=True)}
@@ -101,6 +104,15 @@ class Dataset:
             column.name: int(pd.isna(cells)[usable].sum())
             for column, cells in zip(encoding.inputs, values, strict=True)
         }
+
+    def will_be_learned(self, net: Network) -> None:
+        """Record in a network that only the rows held out here can still count as held out."""
+        own, kept = Encoding.of(net), set(self.encoding.held_out.split())
+        holdout = min(own.holdout, self.encoding.holdout)
+        held_out = " ".join(code for code in own.held_out.split() if code in kept)
+        if (holdout, held_out) != (own.holdout, own.held_out):
+            record = {"holdout": holdout, "held_out": held_out}
+            net.metadata["table"] = net.metadata["table"] | record
 
     def _with_answers(self, table: Table, answers: Values) -> Mask:
         lacking: Mask = np.any([pd.isna(cells) for cells in answers], axis=0)
@@ -152,40 +164,28 @@ class Dataset:
                 names.append(name)
         return names
 
-    def _pixels(
-        self, table: Table, train: Mask, names: list[str], categories: list[str]
+    def _inputs(
+        self,
+        table: Table,
+        train: Mask,
+        names: list[str],
+        chosen: list[str],
+        categories: list[str],
+        pixels: bool,
     ) -> tuple[list[Column], Values]:
-        """Keep every pixel, even one that never changes."""
-        values = [Cells(table, name).numbers() for name in names]
-        for name, cells in zip(names, values, strict=True):
-            if name in categories or np.isnan(cells[train]).all():
-                raise TableError(f"the pixel {name!r} must hold numbers", column=name)
-        return [Number.learn(n, v[train]) for n, v in zip(names, values, strict=True)], values
-
-    def _choose_inputs(
-        self, table: Table, train: Mask, names: list[str], chosen: list[str], categories: list[str]
-    ) -> tuple[list[Column], Values]:
+        """Return the columns that teach something. Pixels all stay, even if they never change."""
         columns, values = [], []
         for name in names:
             cells = Cells(table, name, cased=name in categories)
-            kind = "category" if name in categories else cells.kind()
+            kind = "category" if name in categories else "number" if pixels else cells.kind()
             found = cells.read(kind)
             wanted = bool(chosen) or name in categories or kind == "date"
-            if reason := why_useless(cells, found, train, wanted, alone=len(names) == 1):
+            if not pixels and (reason := why_useless(cells, found, train, wanted, len(names) == 1)):
                 self.left_out[name] = reason
             else:
                 columns.append(self._learn(cells, found, train, kind))
                 values.append(found)
         return columns, values
-
-    def _refuse_no_inputs(self, table: Table, target: str, columns: list[Column]) -> None:
-        if not columns:
-            reasons = "".join(
-                f"; {name!r} is left out ({why})" for name, why in self.left_out.items()
-            )
-            raise TableError(
-                f"{table.name} has no column to learn {target!r:.60} from{reasons[:300]}"
-            )
 
     def __repr__(self) -> str:
         return f"Dataset({self.name}, {len(self.X):,} rows to learn, {len(self.held_X):,} held out)"

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from synnet.data.columns import Column, Number
 from synnet.data.encoding import Encoding
+from synnet.data.files.spelling import LARGEST
 from synnet.data.messages import TableError
 from synnet.errors import InvalidValueError
 from synnet.network.convolution import Image, Shape
@@ -64,6 +65,9 @@ def as_image(encoding: Encoding, shape: Shape | None) -> Encoding:
     """Put all pixels on one scale from 0 to 1, so that a filter sees the same ink everywhere."""
     if shape is None:
         return encoding
+    for pixel in encoding.inputs:
+        if not isinstance(pixel, Number) or pixel.high == LARGEST:
+            raise TableError(f"the pixel {pixel.name!r} must hold numbers", column=pixel.name)
     pixels = cast(list[Number], encoding.inputs)
     low, high = min(pixel.low for pixel in pixels), max(pixel.high for pixel in pixels)
     scale = high - low or 1.0

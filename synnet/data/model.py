@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -14,15 +14,17 @@ from synnet.data import recipe
 from synnet.data.columns import Category
 from synnet.data.dataset import Dataset, Names
 from synnet.data.encoding import Encoding
-from synnet.data.files import READING_OPTIONS, Source, Table, read_table
+from synnet.data.files.parsing import OTHER_CHARSET
+from synnet.data.files.reading import READING_OPTIONS, Source, read_table
 from synnet.data.files.spelling import unique
+from synnet.data.files.table import Table
 from synnet.data.messages import TableError, listed
 from synnet.data.scores import Score
 from synnet.data.sequence_tasks import KEY, Sequences, task_named
 from synnet.data.untrained import untrained_network
 from synnet.engine.history import History
 from synnet.engine.plan import Floats
-from synnet.errors import InvalidValueError
+from synnet.errors import InvalidValueError, choice
 from synnet.network import Network
 from synnet.network.rows import Encoded, as_samples, refuse_masked
 from synnet.storage import load, save
@@ -30,8 +32,6 @@ from synnet.support.files import PathLike
 
 TABLE_OPTIONS = ("task", "inputs", "ignore", "categories", "image", "length", "holdout")
 type Data = Dataset | Sequences
-
-NONE_HELD_OUT = {"holdout": 0.0, "held_out": ""}
 
 
 class Model:
@@ -77,9 +77,11 @@ class Model:
         `options` are those of `read_table` and `Dataset`, `hidden`, and the settings of `Network`.
         A ready `Dataset` keeps its split, whatever the seed.
         """
-        data = take_dataset(data, target, seed, options)
-        model = cls.untrained(data, seed=seed, epochs=epochs, **options)
-        return model.fit(data, epochs, progress=progress)
+        rows = take_dataset(data, target, seed, options)
+        if isinstance(rows, Dataset) and rows is not data:
+            _warn_of_charset(rows)
+        model = cls.untrained(rows, seed=seed, epochs=epochs, **options)
+        return model.fit(rows, epochs, progress=progress)
 
     @classmethod
     def untrained(cls, data: Data, *, seed: int | None = 0, **options: Any) -> Self:
@@ -106,7 +108,7 @@ class Model:
         **reading: Any,
     ) -> Self:
         """Train on, with the columns and the scaling that the model has."""
-        data = self.sequences(data) or self._dataset(data, **reading)
+        data = self._data(data, reading)
         X, Y, epochs = self.begin_run(data, epochs=epochs)
         self.history = self.net.fit(X, Y, epochs, progress=progress) if epochs else History()
         self.scores = self.score(data)
@@ -116,20 +118,17 @@ class Model:
         self, data: Any, targets: Any = None, epochs: int | None = None
     ) -> tuple[Floats, Floats, int]:
         """Get ready to train, as `fit` and `Stepper` do. Return X, Y and the number of epochs."""
-        if task := self.sequences(data):
-            data, targets = task.X, task.Y
-            task.will_be_learned(self.net)
-        elif KEY in self.net.metadata and self.net.recurrent:  # any sequence may be among them
-            self.net.metadata[KEY] = Sequences.of(self.net).to_json() | {"holdout": 0.0}
-        if self.net.recurrent and targets is not None:
-            return data, targets, recipe.plan_run(self.net, data, targets, epochs)
-        dataset = self._dataset(data) if targets is None else None
-        X, Y = self.encode(dataset or data, targets)
-        epochs = recipe.plan_run(self.net, *as_samples(self.net.plan(), X, Y), epochs)
-        if dataset:
-            self.will_learn(dataset)
-        elif "table" in self.net.metadata:  # any row may be among them
-            self.net.metadata["table"] = self.net.metadata["table"] | NONE_HELD_OUT
+        net = self.net
+        known = self._data(data, {}) if targets is None else None
+        X, Y = self.encode(known or data, targets)
+        rows = (X, Y) if net.recurrent else as_samples(net.plan(), X, Y)
+        epochs = recipe.plan_run(net, *rows, epochs)
+        if known:
+            known.will_be_learned(net)
+        elif "table" in net.metadata:  # any row may be among them
+            net.metadata["table"] = net.metadata["table"] | {"holdout": 0.0, "held_out": ""}
+        elif KEY in net.metadata:
+            net.metadata[KEY] = Sequences.of(net).to_json() | {"holdout": 0.0}
         return X, Y, epochs
 
     def sequences(self, data: Any) -> Sequences | None:
@@ -143,24 +142,19 @@ class Model:
         own = Sequences.of(self.net) if KEY in self.net.metadata else None
         return own if own and own.name == name else Sequences(name)
 
-    def will_learn(self, data: Dataset) -> None:
-        """Record that only the rows which `data` holds out can still count as held out."""
-        own, new = self.encoding, data.encoding
-        kept = set(new.held_out.split())
-        held_out = " ".join(code for code in own.held_out.split() if code in kept)
-        if "table" in self.net.metadata and (held_out != own.held_out or new.holdout < own.holdout):
-            record = {"holdout": min(own.holdout, new.holdout), "held_out": held_out}
-            self.net.metadata["table"] = self.net.metadata["table"] | record
-
-    def encode(self, data: Source | Dataset, targets: Any = None) -> tuple[Floats, Floats]:
+    def encode(self, data: Any, targets: Any = None) -> tuple[Floats, Floats]:
         """Return X and Y for `net`: all the rows of a table, or a `Dataset`'s training rows.
 
         The `targets` may come apart from the inputs, as labels or in their own units.
         """
-        if targets is not None:
-            return self.encode_inputs(data), self.encode_targets(targets)
-        data = self._dataset(data, holdout=0)
-        return data.X, self.encoding.encode_targets(data.answers)
+        if targets is None:
+            data = self._data(data, {}, holdout=0)
+            if isinstance(data, Sequences):
+                return data.X, data.Y
+            return data.X, self.encoding.encode_targets(data.answers)
+        if self.net.recurrent:  # sequences are not scaled
+            return data, targets
+        return self.encode_inputs(data), self.encode_targets(targets)
 
     def encode_inputs(self, data: Any) -> Floats:
         """Return X for `net`, from rows that need no targets. Remarks are warnings."""
@@ -204,10 +198,10 @@ class Model:
 
         A `Dataset`'s training rows are used if it holds none out, or if `training` says so.
         """
-        if task := self.sequences(data):
-            return [task.score(self.net, training=training)]
-        split = isinstance(data, Dataset)
-        data, encoding = self._dataset(data, holdout=0, **reading), self.encoding
+        split, encoding = isinstance(data, Dataset), self.encoding
+        data = self._data(data, reading, holdout=0)
+        if isinstance(data, Sequences):
+            return [data.score(self.net, training=training)]
         X, answers, on = data.held_X, data.held_answers, "held-out"
         remembered = set(encoding.held_out.split())
         unseen = encoding.holdout > 0 or remembered >= set(data.encoding.held_out.split())
@@ -268,12 +262,23 @@ class Model:
         notes += encoding.remarks(values, index)
         return table, encoding.encode_inputs(values), notes
 
-    def _dataset(self, data: Any, **options: Any) -> Dataset:
+    def _data(self, data: Any, options: dict[str, Any], holdout: float | None = None) -> Data:
+        """Return sequences, or a table that is read, encoded and split as this model's own."""
+        for option in options:
+            choice("option", option, dict.fromkeys((*READING_OPTIONS, "name", "holdout")))
+        task = self.sequences(data)
+        if options and (task or isinstance(data, Dataset)):
+            raise InvalidValueError(f"these rows are read and split; leave out {min(options)}")
+        if task:
+            return task
         _check_raw(data)
         self.net.plan().refuse_delays()
         encoding = self.encoding
         if not isinstance(data, Dataset):
-            return Dataset(data, encoding=encoding, **options)
+            options = {"holdout": holdout, **options}
+            dataset = Dataset(data, encoding=encoding, **options)
+            _warn_of_charset(dataset)
+            return dataset
         names = [[column.name for column in e.targets] for e in (data.encoding, encoding)]
         if data.encoding.inputs != encoding.inputs or names[0] != names[1]:
             raise InvalidValueError("that Dataset was encoded for another model; give its table")
@@ -291,23 +296,32 @@ def take_dataset(
     name: str | None = None,
 ) -> Data:
     """Return the data, and remove the options that it took. Those left are the network's."""
-    choices = {
-        key: options.pop(key) for key in (*READING_OPTIONS, *TABLE_OPTIONS) if key in options
-    }
+    choices = take(options, (*READING_OPTIONS, *TABLE_OPTIONS))
+    if target is not None:
+        choices["target"] = target
     if task := task_named(data):
-        given = {
-            key: value for key, value in {"target": target, **choices}.items() if value is not None
-        }
-        for option in given.keys() - {"length", "holdout"}:
+        for option in choices.keys() - {"length", "holdout"}:
             raise InvalidValueError(f"{option} is for a table, but {task} is a set of sequences")
-        return Sequences(task, seed=seed, **given)
-    if choices.pop("length", None) is not None:
+        return Sequences(task, seed=seed, **choices)
+    if "length" in choices:
         raise InvalidValueError("length is for the built-in sequences, not for a table")
     if not isinstance(data, Dataset | Sequences):
-        return Dataset(data, target, seed=seed, name=name, **choices)
-    if target is not None or choices:
+        return Dataset(data, seed=seed, name=name, **choices)
+    if choices:
         raise InvalidValueError("a Dataset has chosen its columns and rows already")
     return data
+
+
+def take(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Remove some options, and return those of them that were given: None means the default."""
+    return {name: value for name in names if (value := options.pop(name, None)) is not None}
+
+
+def _warn_of_charset(data: Dataset) -> None:
+    """Nobody sees this table's notes, yet the wrong code page would garble its labels."""
+    for note in data.notes:
+        if getattr(note, "remedy", None) == OTHER_CHARSET:
+            warnings.warn(note, stacklevel=3)
 
 
 def _check_raw(data: object) -> None:

@@ -61,16 +61,13 @@ def describe_data(data: Dataset | Sequences, wording: Callable[[Advice], str] = 
 def describe_network(net: Network, epochs: int) -> str:
     """Return the shape and the settings, in the words of the command's options."""
     gates = [dict.fromkeys(neuron.gate.name for neuron in layer) for layer in net.columns[1:]]
-    settings = {
-        "rate": net.rate,
-        "momentum": net.momentum,
-        "weight decay": net.weight_decay,
-        "l1": net.l1,
-        "clip": net.clip,
-        "dropout": max(neuron.dropout for neuron in net.neurons),
-    }
+    settings = net.settings.plain() | {"dropout": max(neuron.dropout for neuron in net.neurons)}
     by_layer = ", ".join("/".join(names) for names in gates)
-    numbers = ", ".join(f"{name} {value:.3g}" for name, value in settings.items() if value)
+    numbers = ", ".join(
+        f"{name.replace('_', ' ')} {value:.3g}"
+        for name, value in settings.items()
+        if isinstance(value, float) and value
+    )
     size = {1: "", "all": " on all the rows at once"}.get(
         net.batch_size, f" in batches of {net.batch_size}"
     )

@@ -150,7 +150,8 @@ class Sequences:
         """Score every time step that has a target, in the held-out sequences if there are any."""
         own = self.to_json()
         made = net.metadata.get(KEY, own)
-        unseen = made == own or made["length"] != self.length or made["name"] != self.name
+        other = made["length"] != self.length or made["name"] != self.name
+        unseen = made == own or (other and made["holdout"] > 0)  # at 0, it may have learned any
         held = not training and len(self.held_X) > 0 and unseen
         X, Y = (self.held_X, self.held_Y) if held else (self.X, self.Y)
         asked, task = ~np.isnan(Y), self.task

@@ -9,7 +9,7 @@ from synnet.data import recipe
 from synnet.data.builtin import BUILT_IN
 from synnet.data.dataset import Dataset, Names
 from synnet.data.files.reading import READING_OPTIONS, Source, built_in_table
-from synnet.data.model import Data, Model, take_dataset
+from synnet.data.model import Data, Model, take, take_dataset
 from synnet.data.sequence_tasks import KEY, Sequences
 from synnet.data.untrained import easy_to_follow
 from synnet.engine.plan import Floats
@@ -70,7 +70,7 @@ def prepare(
         if epochs is not None:
             options["epochs"] = epochs
         model = Model.untrained(data, seed=seed, **options)
-    X, Y = model.encode(data) if isinstance(data, Dataset) else (data.X, data.Y)
+    X, Y = model.encode(data)
     if saved and epochs is not None:
         recipe.plan_run(model.net, X, Y, epochs)
     return Setup(model, data, X, Y, bool(saved))
@@ -100,8 +100,7 @@ def _saved_model(source: object, name: str | None) -> Model | None:
 
 def _rows_for(model: Model, table: Source | None, options: dict[str, Any]) -> Data:
     encoding = model.encoding
-    reading = {option: options.pop(option) for option in READING_OPTIONS if option in options}
-    live = {option: options.pop(option) for option in LIVE if option in options}
+    reading, live = take(options, READING_OPTIONS), take(options, LIVE)
     if fixed := [option for option, value in options.items() if value is not None]:
         raise InvalidValueError(f"a saved model has its own {fixed[0]}; leave that option out")
     data: Data | None = model.sequences(table)
@@ -118,8 +117,5 @@ def _rows_for(model: Model, table: Source | None, options: dict[str, Any]) -> Da
     if "schedule" in live:  # its epochs count from here
         model.net.epoch, model.net.metadata[recipe.PLANNED] = 0, ""
     recipe.restart_spent_schedule(model.net)
-    if isinstance(data, Dataset):
-        model.will_learn(data)
-    else:
-        data.will_be_learned(model.net)
+    data.will_be_learned(model.net)
     return data

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from synnet.data.columns import MAX_LABELS
-from synnet.data.files import Table
 from synnet.data.files.cells import FEW, Cells
+from synnet.data.files.table import Table
 from synnet.data.messages import OTHER_TARGET, Note, TableError, TargetError, listed
 from synnet.data.survey import TINY
 from synnet.errors import choice

@@ -1,6 +1,7 @@
 """synnet as scikit-learn estimators, with the scaling and the defaults of `synnet train`."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -34,45 +35,26 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 
+@dataclass(repr=False, eq=False)
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    def __init__(
-        self,
-        hidden: Hidden | None = None,
-        *,
-        image: Image | None = None,
-        gate: GateLike | Sequence[GateLike] | None = None,
-        output_gate: GateLike | None = None,
-        loss: LossLike | None = None,
-        optimizer: OptimizerLike | None = None,
-        batch_size: int | str | None = None,
-        schedule: Any = None,
-        rate: float | None = None,
-        momentum: float | None = None,
-        dropout: float | None = None,
-        weight_decay: float | None = None,
-        l1: float | None = None,
-        clip: float | None = None,
-        init: Init | None = None,
-        epochs: int | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.image = image
-        self.gate = gate
-        self.output_gate = output_gate
-        self.loss = loss
-        self.optimizer = optimizer
-        self.batch_size = batch_size
-        self.schedule = schedule
-        self.l1 = l1
-        self.clip = clip
-        self.init = init
-        self.rate = rate
-        self.momentum = momentum
-        self.dropout = dropout
-        self.weight_decay = weight_decay
-        self.epochs = epochs
-        self.random_state = random_state
+    hidden: Hidden | None = None
+    _: KW_ONLY
+    image: Image | None = None
+    gate: GateLike | Sequence[GateLike] | None = None
+    output_gate: GateLike | None = None
+    loss: LossLike | None = None
+    optimizer: OptimizerLike | None = None
+    batch_size: int | str | None = None
+    schedule: Any = None
+    rate: float | None = None
+    momentum: float | None = None
+    dropout: float | None = None
+    weight_decay: float | None = None
+    l1: float | None = None
+    clip: float | None = None
+    init: Init | None = None
+    epochs: int | None = None
+    random_state: int | np.random.RandomState | None = 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -89,16 +71,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _learn(
         self, X: Floats, names: list[str], targets: Sequence[Column], answers: Values
     ) -> Self:
-        columns: list[Column] = [
-            Number(name) if np.isnan(cells).all() else Number.learn(name, cells)
-            for name, cells in zip(names, X.T, strict=True)
-        ]
+        columns: list[Column] = [*map(Number.learn, names, X.T)]
         encoding = Encoding(columns, [*targets], [column.name for column in (*columns, *targets)])
         settings = self.get_params(deep=False)
-        if shape := image_shape(settings.pop("image"), "", names):
-            if empty := [name for name, x in zip(names, X.T, strict=True) if np.isnan(x).all()]:
-                raise InvalidValueError(f"the pixel {empty[0]!r} must hold numbers")
-            encoding = as_image(encoding, shape)
+        encoding = as_image(encoding, image_shape(settings.pop("image"), "", names))
         rows = encoding.encode_inputs(list(X.T))
         seed = settings.pop("random_state")
         if not isinstance(seed, int | np.integer):
@@ -209,6 +185,6 @@ def _titles(y: ArrayLike, count: int) -> list[str]:
 def _labels(classes: NDArray[Any]) -> list[str]:
     """Return the classes as text, numbered if a table would take some for a gap or for one."""
     labels = [str(each) for each in classes]
-    if len({key(label) for label in labels if label}) == len(labels):
+    if len({key(label, cased=True) for label in labels if label}) == len(labels):
         return labels
     return [f"{i}: {label}" for i, label in enumerate(labels)]

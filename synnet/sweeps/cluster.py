@@ -3,13 +3,12 @@
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, CancelledError
 from importlib.metadata import distributions, version
-from typing import Any, TypeVar
+from typing import Any
 
 import distributed
 
 from synnet.errors import SynnetError
 
-T = TypeVar("T")
 WAIT_SECONDS = 10  # for a scheduler to answer, and then for its first worker
 dask: Any = distributed  # most of its calls have no types
 

@@ -11,13 +11,13 @@ from synnet.data import recipe
 from synnet.data.columns import Category
 from synnet.data.dataset import Dataset, Names
 from synnet.data.files.reading import READING_OPTIONS, Source, read_table
-from synnet.data.model import TABLE_OPTIONS, Model, take_dataset
+from synnet.data.model import TABLE_OPTIONS, Model, take, take_dataset
 from synnet.errors import InvalidValueError, choice, whole
 from synnet.rule.components import Component
 from synnet.rule.schedules import as_schedule
 from synnet.rule.settings import plain_value
 
-SETTINGS = dict.fromkeys((*recipe.OPTIONS, "epochs", "neuron_type"))
+SETTINGS = dict.fromkeys((*recipe.OPTIONS, "epochs", "neuron_type", "notation"))
 KINDS = {"gate", "output_gate", "loss", "optimizer", "neuron_type"}  # these may rule out others
 MAX_RUNS = 100_000
 
@@ -40,14 +40,12 @@ class Grid:
         options: dict[str, Any],
     ) -> None:
         options = {name: value for name, value in options.items() if value is not None}
-        self.choices = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
-        reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
-        self.target, self.fixed = target, options
         if "seed" in options:
             raise InvalidValueError("a sweep takes seeds: a count, or a list such as seeds=[3]")
-        if isinstance(data, Dataset) and (target is not None or self.choices or reading):
-            raise InvalidValueError("a Dataset has chosen its columns and rows already")
-        self.source = data if isinstance(data, Dataset) else read_table(data, **reading)
+        if not isinstance(data, Dataset):
+            data = read_table(data, **take(options, READING_OPTIONS))
+        self.source, self.target = data, target
+        self.choices, self.fixed = take(options, (*READING_OPTIONS, *TABLE_OPTIONS)), options
         self.data = self._split(0)  # stands for the table, whatever the seeds
         self.is_default = grid is None
         self.axes = self._checked_axes(self._default_grid() if grid is None else grid)
@@ -64,8 +62,6 @@ class Grid:
         return self._split(seed) if seed else self.data
 
     def _split(self, seed: int) -> Dataset:
-        if isinstance(self.source, Dataset):
-            return self.source
         return cast(Dataset, take_dataset(self.source, self.target, seed, {**self.choices}))
 
     def _default_grid(self) -> dict[str, list[Any]]:

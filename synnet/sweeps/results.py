@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from synnet.data.files.writing import as_csv
+from synnet.data.hidden import hidden_layers
 from synnet.diagram.text import counted
 from synnet.errors import InvalidValueError
 from synnet.support.files import PathLike, check_writable, write_atomically
@@ -150,8 +151,8 @@ class Sweep:
 def _setup_lines(grid: Grid) -> str:
     """Return lines for what was fixed, and for a grid that the user did not choose."""
     fixed = {name: table_value(name, value) for name, value in grid.fixed.items()}
-    if commas := str(fixed.get("hidden", "")).count(","):  # easily meant as widths to compare
-        fixed["hidden"] = f"{fixed['hidden']} (one network with {commas + 1} hidden layers)"
+    if (layers := len(hidden_layers(grid.fixed.get("hidden", 0)))) > 1:  # easily meant as widths
+        fixed["hidden"] = f"{fixed['hidden']} (one network with {layers} hidden layers)"
     text = f"\nFixed: {Sweep.describe(fixed)}" if fixed else ""
     if grid.is_default and grid.axes:
         varied = " and ".join(grid.axes)

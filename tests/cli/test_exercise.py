@@ -58,6 +58,8 @@ def test_a_books_table_of_one_row_is_stepped_through_unscaled(tmp_path, step):
         ("exercise backward --out t.csv", "cannot write in t.csv"),
         ("step iris --unscaled", "setosa"),
         ("step t.csv --unscaled --holdout 0.5", "leave out --holdout"),
+        ("step t.csv --unscaled --image 1,1", "leave out --image"),
+        ("step t.csv --unscaled --recurrent", "leave out --recurrent"),
         ("step t.csv --unscaled --ignore a", "no column left"),
     ],
 )

@@ -71,6 +71,12 @@ def test_the_report_names_the_fixed_settings_and_a_default_grid(capsys):
     assert "default grid" not in capsys.readouterr().out
 
 
+def test_the_report_counts_layers_and_not_their_commas(capsys):
+    line = "sweep bars --hidden Conv(1,3),MaxPool(4) --rate 0.1 --notation bias"
+    assert main([*line.split(), *QUICK]) == 0
+    assert "(one network with 2 hidden layers), rate 0.1, notation bias" in capsys.readouterr().out
+
+
 def test_a_decimal_comma_is_not_taken_for_two_values(capsys):
     with pytest.raises(SystemExit):
         main(["sweep", "xor", "--rate", "0,1"])

@@ -47,6 +47,12 @@ def test_whole_numbers_do_not_hide_a_late_unclear_mark():
         column([*range(200), "1.234"]).numbers()
 
 
+def test_thousands_written_with_a_k_are_not_mixed_with_plain_numbers():
+    with pytest.raises(SynnetError, match="row 2, column 'x': '5k' is not a number"):
+        column(["5k", "300", "7k"]).numbers()
+    assert (column(["5k", "7k"]).numbers().tolist(), column(["5k", "7k"]).unit) == ([5, 7], "k")
+
+
 def test_another_column_settles_the_decimal_mark():
     assert Cells(read_table(b"x;y\n1.234;0,5\n2.500;1\n"), "x").numbers().tolist() == [1234, 2500]
 

@@ -160,11 +160,16 @@ def test_pounds_and_euros_in_windows_1252_are_amounts():
         assert (data.encoding.targets[0].unit, data.answers[0][0]) == (unit, 1088)
 
 
-def test_text_that_is_plainly_not_western_needs_its_charset():
-    content = "цвет,y\nкрасный,1\n".encode("cp1251")
-    with pytest.raises(TableError, match="charset="):
-        read_table(content)
-    assert read_table(content, charset="cp1251").frame["цвет"].tolist() == ["красный"]
+def test_text_in_another_code_page_is_never_learned_without_a_word_about_its_charset():
+    content = "цвет,y\nкрасный,1\nсиний,2\n".encode("cp1251")
+    with pytest.warns(UserWarning, match=r"read the text as cp1252.*charset="):
+        model = Model.train(content, epochs=0)
+    for call in model.fit, model.score, model.predict:
+        with pytest.warns(UserWarning, match="charset="):
+            call(content)
+    with pytest.raises(TableError, match=r"as text.*charset="):
+        read_table(content, charset="utf-8")
+    assert read_table(content, charset="cp1251").frame["цвет"].tolist() == ["красный", "синий"]
 
 
 def test_whole_numbers_called_class_are_classes_however_many():

@@ -248,6 +248,15 @@ def test_a_misspelt_option_is_refused_with_the_choices():
         Model.train("xor", rte=1)
 
 
+@pytest.mark.parametrize("option", [{"target": "sepal_width"}, {"ignore": "1"}, {"seed": 3}])
+def test_a_trained_model_refuses_an_option_that_it_cannot_follow(iris, option):
+    for call in iris.fit, iris.score:
+        with pytest.raises(SynnetError, match=f"unknown option '{min(option)}'"):
+            call("iris", **option)
+    with pytest.raises(SynnetError, match="leave out holdout"):
+        iris.fit(Dataset("iris"), holdout=0)
+
+
 def test_labels_that_differ_in_letter_case_are_joined_with_a_note_or_kept_apart(tmp_path):
     rows = pd.DataFrame({"genotype": ["AA", "AA", "Aa", "aa"] * 10, "x": [0, 1, 0, 1, 2] * 8})
     rows["child"] = rows.genotype.map({"AA": "Bb", "Aa": "bb", "aa": "c"})

@@ -117,6 +117,20 @@ def test_the_user_can_say_that_there_is_a_header():
     assert list(read_table(b"10,20\n1,2\n3,4\n", header=True).frame.columns) == ["10", "20"]
 
 
+@pytest.mark.parametrize("row", [0, 2])
+def test_a_rows_number_as_pandas_takes_it_is_no_answer_to_whether_there_is_a_header(row):
+    with pytest.raises(SynnetError, match="header must be True or False"):
+        read_table(CLEAN.encode(), header=row)
+
+
+def test_utf_16_with_no_byte_order_mark_keeps_its_row_numbers_and_is_noted():
+    content = "a,b\r\n1,ж\r\n2,x\r\n".encode("utf-16-le")
+    table = read_table(content)
+    assert table.frame.index.tolist() == [2, 3]
+    assert "UTF-16" in table.notes[0]
+    assert read_table(content, charset="utf-16-le").frame["b"].tolist() == ["ж", "x"]
+
+
 def test_rows_keep_their_spreadsheet_numbers_and_a_row_of_gaps_stays():
     table = read_table(b"Title\n\na,b\n1,2\n\nNA,?\n3,4\n")
     assert table.frame.index.tolist() == [4, 6, 7]
@@ -234,6 +248,7 @@ def test_a_file_wins_over_the_built_in_table_of_its_name(tmp_path, monkeypatch):
         ("irs", "no file irs; built-in tables: .*iris"),
         (".", "cannot read"),
         (3, "cannot make a table"),
+        (io.StringIO("x\n1\n2\n"), "not an open file"),
     ],
 )
 def test_what_is_no_table_is_refused_with_the_cause(source, message):

@@ -60,6 +60,11 @@ def test_sequences_that_may_have_been_learned_do_not_count_as_held_out():
     assert model.score("recall")[0].on == "training"
 
 
+def test_sequences_that_were_learned_before_others_do_not_count_as_held_out():
+    model = Model.train("recall", epochs=1).fit(Sequences("recall", 9), 1)
+    assert model.score(Sequences("recall", seed=1))[0].on == "training"
+
+
 def test_a_table_is_one_sequence_to_predict():
     model = Model.train("parity")
     answers = model.predict({"bit": [1, 0, 1, 1, 0]})["prediction"]

@@ -66,6 +66,11 @@ def test_labels_that_differ_only_in_case_stay_apart():
     assert SynnetClassifier().fit(X, y).predict(X).tolist() == y
 
 
+def test_its_model_knows_labels_that_differ_only_in_case_by_their_own_names():
+    X, y = [[0.0], [1.0]] * 10, ["a", "A"] * 10
+    assert SynnetClassifier().fit(X, y).model_.predict(X)["prediction"].tolist() == y
+
+
 def test_a_grid_search_reaches_the_network():
     search = GridSearchCV(
         SynnetClassifier(epochs=10), {"hidden": [(5, 4)], "rate": [0, 0.05]}, cv=2

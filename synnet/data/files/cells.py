@@ -118,6 +118,8 @@ class Cells:
         point, comma, units = (np.array(a) for a in zip(*map(spelling.amount, texts), strict=True))
         found = Counter(units[codes][~np.isnan(np.fmax(point, comma))[codes]].tolist())
         unit = max(found, key=found.__getitem__, default="") or "%" * ("%" in found)
+        if unit in spelling.MULTIPLES and "" in found:  # 5k beside 300 is not 5
+            unit = ""
         other = (units != unit) & (units != "")
         point[other] = comma[other] = np.nan
         return point[codes], comma[codes], unit

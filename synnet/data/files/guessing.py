@@ -12,12 +12,15 @@ from synnet.data.files.table import Layout
 from synnet.data.messages import Advice, Note, TableError, rows_named
 
 SEPARATORS = "\t;|,"  # the comma is last, since it also turns up in numbers and in text
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")  # as in a picture or a program
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
 def guess(text: str, layout: Layout, expected: Collection[str]) -> None:
     """Fill in `layout`. The keys of the `expected` columns help to find the header."""
     if layout.format == "text":
+        if len(_CONTROL.findall(text[:1000])) > 5:
+            raise TableError(f"{layout.name} is not a table; give CSV, TSV, xlsx, ARFF or FANN")
         layout.separator = _separator(text, expected)
     rows = sample(text, layout.separator)
     if not any(map(any, rows)):

@@ -16,10 +16,10 @@ from synnet.data.files.spelling import DASHES, GAPS, is_gap, is_value, key, tidy
 from synnet.data.files.table import Layout
 from synnet.data.messages import Advice, Note, TableError
 
-# Tried in order, after any byte-order mark. A table has too little text to guess at other code
-# pages: each detector that did so misread Western tables. docs/your-data.md has the figures.
-CHARSETS = ["utf-8", "cp1252", "latin-1"]  # the last takes any bytes
-_NOT_WESTERN = re.compile("[\x80-\x9f]|[À-ÿ]{5}")
+# A table has too little text to guess at other code pages: each detector that did so misread
+# Western tables. docs/your-data.md has the figures.
+CHARSETS = ["utf-8", "cp1252", "latin-1"]
+OTHER_CHARSET = Advice("If it is in another encoding", "charset")
 SAMPLE_ROWS = 100
 SPARE_CELLS = 20  # empty ones, at the end of a row
 MAX_COLUMNS = 10_000
@@ -30,19 +30,21 @@ Rows = list[list[str]]
 
 def decode(content: bytes, layout: Layout, charset: str | None) -> str:
     """Return the text, with plain line ends, and note a code page that was assumed."""
-    used = charset or UnicodeDammit(content, user_encodings=CHARSETS).original_encoding or "utf-8"
-    remedy = Advice("If it is in another encoding", "charset")
-    try:
-        text = io.TextIOWrapper(io.BytesIO(content), used).read()
-    except (UnicodeError, LookupError) as error:
-        raise TableError(f"cannot read {layout.name} as text: {error}", remedy) from error
-    if len(re.findall("[\x01-\x08\x0e-\x19]", text[:1000])) > 5:
-        raise TableError(f"{layout.name} is not a table; give CSV, TSV, xlsx, ARFF or FANN")
-    if not (charset or used.lower().startswith("utf")):
-        if _NOT_WESTERN.search(text):
-            raise TableError(f"{layout.name} is not in UTF-8 or cp1252", remedy)
-        layout.notes.append(Note(f"read the text as {used}", remedy))
-    return text.replace("\0", "").removeprefix("\ufeff")  # pandas would stop at a NUL
+    if charset:
+        try:
+            text = content.decode(charset)
+        except (UnicodeError, LookupError) as error:
+            fact = f"cannot read {layout.name} as text: {error}"
+            raise TableError(fact, OTHER_CHARSET) from error
+    else:
+        decoded = UnicodeDammit(content, user_encodings=CHARSETS)
+        text = decoded.unicode_markup or ""
+        if (used := decoded.original_encoding) in CHARSETS[1:]:
+            layout.notes.append(Note(f"read the text as {used}", OTHER_CHARSET))
+    if "\0" in text:  # pandas would stop there
+        text = text.replace("\0", "")
+        layout.notes.append(Note("left out NUL characters, as UTF-16 text has", OTHER_CHARSET))
+    return text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
 
 
 def sample(text: str, separator: str) -> Rows:

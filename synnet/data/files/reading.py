@@ -1,6 +1,7 @@
 """Read a file, some bytes or a DataFrame into named columns and numbered rows."""
 
 import csv
+import io
 import os
 import sys
 from collections.abc import Iterable, Mapping
@@ -56,6 +57,10 @@ def read_table(
             raise not_a_table(task)
         name = name or ("standard input" if source == "-" else str(source))
         source = read_bytes(source)
+    if isinstance(source, io.IOBase):  # pandas would take each line for a cell
+        raise TableError("give the file's path or its bytes, not an open file")
+    if not isinstance(header, bool | None):  # to pandas, 0 means that there is one
+        raise TableError(f"header must be True or False, not {header!r:.60}")
     layout = Layout(name or "the table", header=header)
     layout.decimal = decimal and choice("decimal mark", decimal, {".": ".", ",": ","})
     layout.dates = dates and choice("date order", dates, {"dmy": "dmy", "mdy": "mdy"})

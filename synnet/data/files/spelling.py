@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 GAPS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 GAPS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # a spreadsheet's errors
 DASHES = frozenset({"-", "--", "–", "—", "."})  # gaps among numbers, but labels among words
+MULTIPLES = frozenset({"k", "K", "M", "B", "mn", "bn", "Mio"})  # these only look like units
 LARGEST = 1e100  # squares of numbers below this stay finite
 
 _JOINERS = "\u200c\u200d"  # unseen, but part of Persian words and of emoji

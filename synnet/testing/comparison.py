@@ -2,8 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from itertools import chain
 from textwrap import fill
 from typing import Any
 
@@ -17,19 +16,18 @@ from synnet.network.rows import as_samples, encode_samples
 from synnet.rule.neuron import Neuron
 from synnet.rule.pooling import MaxPoolNeuron
 from synnet.testing import calling
-from synnet.testing.attempts import Attempt, attempt
+from synnet.testing.attempts import Attempt, Code, attempt
 from synnet.testing.own_arrays import ShapeError, is_torch
-from synnet.testing.probes import SQUARE, Coverage, is_resizable, probe, resized
-from synnet.testing.report import Divergence, judge, locate
+from synnet.testing.probes import SQUARE, Coverage, on_other_sizes, probe
+from synnet.testing.report import Divergence, divergence
 from synnet.testing.runs import Reduction, Task, made_up_rows
 from synnet.testing.sample_numbers import SAMPLES, TOLERANCE, WIDTH, batches_of
-from synnet.testing.student_code import Code, Function, Model
-from synnet.testing.subclasses import check_overrides
+from synnet.testing.student_code import Function, Model
+from synnet.testing.subclasses import Subclass
 
 __tracebackhide__ = True
 
 SIZES = [3, 4, 2]
-MOST_FOR_SEARCH = 400  # synapses × rows of a batch; beyond it, mistakes are tried on a smaller task
 
 
 def first_divergence(
@@ -53,14 +51,12 @@ def first_divergence(
     try:
         assert_backpropagates(implementation, net, X, Y, **options)
     except WrongNumberError as error:
-        return error.divergence
+        return error.args[0]  # type: ignore[no-any-return]
     return None
 
 
 class WrongNumberError(AssertionError):
-    def __init__(self, divergence: Divergence) -> None:
-        super().__init__(divergence)
-        self.divergence = divergence
+    """Its one argument is the `Divergence`."""
 
 
 def assert_backpropagates(
@@ -98,41 +94,43 @@ def assert_backpropagates(
     """
     fixed = {"biases": biases, "transposed": transposed, "gradients": gradients}
     fixed = {name: bool(value) for name, value in fixed.items() if value is not None}
-    reduction, given = Reduction(mean_over, bool(half)), net
+    reduction = Reduction(mean_over, bool(half))
     sizes = SIZES if net is None else [*map(len, network_of(net).columns)]
     code = _as_code(implementation, sizes, step, arrays)
-    if not isinstance(code, Code) and (any(fixed.values()) or reduction != Reduction()):
+    if isinstance(code, Subclass) and (any(fixed.values()) or reduction != Reduction()):
         raise InvalidValueError(
             "biases, transposed, gradients, mean_over and half are not for a Neuron subclass"
         )
-    net = _default_network(code) if net is None else network_of(net)
-    _refuse_wiring(plan := net.plan())
+    if net is None:
+        momentum = 0.8 if "momentum" in code.asks else 0
+        net = Network(code.sizes or SIZES, rate=0.3, momentum=momentum, seed=0)
+    _refuse_wiring(plan := network_of(net).plan())
     if X is not None and Y is not None:
-        X, Y = as_samples(plan, *encode_samples(given or net, X, Y))
+        X, Y = as_samples(plan, *encode_samples(net, X, Y))
     elif X is None and Y is None:
         X, Y = made_up_rows(plan)
         check_training(plan)
     else:
         raise InvalidValueError("give both X and Y, or neither")
     batches = batches_of(plan, samples, X, Y)
-    task = Task(net, batches, reduction, number("tolerance", tolerance, 0))
+    task = Task(network_of(net), batches, reduction, number("tolerance", tolerance, 0))
 
-    first, coverage, passed = attempt(code, task, fixed), Coverage(), []
-    if not first.passed:
-        raise _failure(code, first, [], fixed)
-    passed.append(first)
-    for result in probe(code, first, coverage) if others else ():
-        if not result.passed:
-            raise _failure(code, result, passed, fixed)
-        passed.append(result)
-    coverage.right = [str(each.correct.task) for each in passed]
-    coverage.given = _given(code, first)
+    first = attempt(code, task, fixed)
+    coverage, passed = Coverage(), list[Task]()
+    for result in chain([first], probe(first, coverage) if others else ()):
+        if result.first_wrong is not None:  # a wrong number says more than a later crash
+            raise WrongNumberError(divergence(result, passed))
+        if result.crash:
+            cause = None if isinstance(result.crash, ShapeError) else result.crash
+            raise AssertionError(_crash_report(result, fixed)) from cause
+        passed.append(result.task)
+    coverage.right, coverage.given = [*map(str, passed)], first.given
     return coverage
 
 
 def _as_code(
     thing: Any, sizes: list[int], step: Callable[..., Any] | None, arrays: Sequence[str] | None
-) -> Code | type[Neuron]:
+) -> Code:
     is_subclass = isinstance(thing, type) and issubclass(thing, Neuron)
     is_function = callable(thing) and not isinstance(thing, type) and not is_torch(thing)
     if is_function and not inspect.isroutine(thing):  # an object whose call is its forward pass
@@ -142,8 +140,7 @@ def _as_code(
     if (is_subclass or is_function) and (step or arrays):
         raise InvalidValueError("step and arrays are for an object that holds its own weights")
     if is_subclass:
-        check_overrides(thing)
-        return thing  # type: ignore[no-any-return]
+        return Subclass(thing)
     if is_function:
         return Function(thing)
     if not (isinstance(thing, Mapping) or hasattr(thing, "__dict__")):
@@ -164,72 +161,15 @@ def _refuse_wiring(plan: Plan) -> None:
         )
 
 
-def _default_network(code: Code | type[Neuron]) -> Network:
-    if not isinstance(code, Code):
-        return Network(SIZES, rate=0.3, momentum=0.8, seed=0)
-    return Network(code.sizes or SIZES, rate=0.3, momentum=0.8 * ("momentum" in code.asks), seed=0)
-
-
-def _given(code: Code | type[Neuron], result: Attempt) -> str:
-    if isinstance(code, Code) and result.layout:
-        return code.describe(result.layout, result.correct)
-    return ""
-
-
-def _failure(
-    code: Code | type[Neuron], result: Attempt, passed: list[Attempt], fixed: dict[str, Any]
-) -> AssertionError:
-    if result.first_wrong is not None:  # a wrong number says more than a later crash
-        return WrongNumberError(_divergence(code, result, passed))
-    task, crash = result.correct.task, result.crash
-    what = f"raised {crash!r}{result.crash_site}"
-    what = f"went wrong: {crash}" if isinstance(crash, ShapeError) else what
+def _crash_report(result: Attempt, fixed: dict[str, Any]) -> str:
+    task, crash = result.task, result.crash
     step = "batch" if task.net.settings.batched else "sample"
-    lines = [f"On {step} {len(result.rows) - 1} of {task}, your code {what}", _given(code, result)]
-    text = "\n".join(fill(line, WIDTH) for line in lines).strip()
+    when, given = f"On {step} {len(result.rows) - 1} of {task}", fill(result.given, WIDTH)
     if isinstance(crash, ShapeError):
-        return AssertionError(text)
-    if square := _on_other_sizes(code, result, [SQUARE] * len(task.sizes), None, fixed):
-        text += f"\n\nIt does run on {square.correct.task}.\n{_divergence(code, square, [])}"
-    error = AssertionError(text)
-    error.__cause__ = crash
-    return error
-
-
-def _on_other_sizes(
-    code: Code | type[Neuron],
-    result: Attempt,
-    sizes: list[int],
-    batch_size: int | None,
-    fixed: dict[str, Any],
-) -> Attempt | None:
-    """Return an attempt on other sizes, if the code runs there and gives a wrong number."""
-    task = result.correct.task
-    if is_resizable(code, task.net):
-        with suppress(InvalidValueError):
-            other = attempt(code, resized(task, sizes, batch_size), fixed)
-            return other if other.first_wrong is not None else None
-    return None
-
-
-def _divergence(code: Code | type[Neuron], result: Attempt, passed: list[Attempt]) -> Divergence:
-    task, searched, lines = result.correct.task, result, []
-    rows = len(task.batches[0].X)
-    if len(result.correct.plan.synapses) * rows > MOST_FOR_SEARCH and not passed:
-        ranks = sorted({*task.sizes})
-        sizes = [min(size, 3 + ranks.index(size)) for size in task.sizes]
-        layout = result.layout._asdict() if result.layout else {}
-        if smaller := _on_other_sizes(code, result, sizes, 7 if rows > 7 else None, layout):
-            searched, lines = (
-                smaller,
-                [f"Your code is also wrong on {smaller.correct.task}. There:"],
-            )
-    judged, mistakes, paragraphs = judge(searched, [each.correct for each in passed])
-    result = judged if searched is result else result
-    lines += paragraphs if mistakes else [*paragraphs, _given(code, result)]
-    return replace(
-        locate(result),
-        mistakes=mistakes,
-        verdict="\n".join(fill(line, WIDTH) for line in lines if line),
-        right_on=tuple(str(each.correct.task) for each in passed),
-    )
+        return fill(f"{when}, your code went wrong: {crash}", WIDTH) + f"\n{given}"
+    where = "".join(f" in {code.co_name}, line {line}" for code, line in result.own_frames[-1:])
+    text = (fill(f"{when}, your code raised {crash!r}{where}", WIDTH) + f"\n{given}").strip()
+    square = on_other_sizes(result, [SQUARE] * len(task.sizes), fixed)
+    if square and square.first_wrong is not None:
+        text += f"\n\nIt does run on {square.task}.\n{divergence(square, [])}"
+    return text

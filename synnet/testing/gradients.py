@@ -28,7 +28,7 @@ from synnet.testing.loss_surface import (
     fire,
     gate_slopes,
 )
-from synnet.testing.sample_numbers import WIDTH, Entry, SampleNumbers, side_by_side
+from synnet.testing.sample_numbers import WIDTH, SampleNumbers, side_by_side
 from synnet.testing.subclasses import check_spelling
 
 __tracebackhide__ = True
@@ -102,17 +102,19 @@ def _compare(
     plan: Plan, samples: Sequence[Sample], tolerance: float, notation: str
 ) -> GradientCheck:
     reader, rate = SampleNumbers(plan), plan.settings.rate
-    parts: list[Any] = [part for n in plan.active[::-1] for part in (*n.synapses_in, n)]
+    places = np.flatnonzero(reader.is_parameter).tolist()
+    parts = [reader.numbers[place][0] for place in places]
+    neurons = [part for part in parts if isinstance(part, Neuron)]
     samples = away_from_kinks(plan, samples)
-    measured = np.mean([LossSurface(plan, sample).slopes() for sample in samples], axis=0)
+    measured = np.mean([LossSurface(plan, sample).slopes(neurons) for sample in samples], axis=0)
     numbers: dict[object, int] = {}  # a shared number has the sum of its users' slopes
     which = [numbers.setdefault((part.fellows or [part])[0], len(numbers)) for part in parts]
     slope, spread, noise = (np.bincount(which, row)[which] for row in measured)
     frozen = [p.threshold_frozen if isinstance(p, Neuron) else p.frozen for p in parts]
     slope[frozen] = spread[frozen] = 0.0
 
-    before, old = State(plan), reader.read()[reader.is_parameter]
-    moves = reader.train(samples)[reader.is_parameter] - old
+    before, old = State(plan), reader.read()[places]
+    moves = reader.train(samples)[places] - old
     expected = -rate * slope
     slack = rate * (spread + noise) + tolerance * abs(expected) + ROUNDING * abs(old)
     wrong = np.flatnonzero(~(abs(moves - expected) <= slack) | ~np.isfinite(moves))
@@ -121,15 +123,10 @@ def _compare(
         return GradientCheck(len(confirmed), len(numbers))
 
     part = parts[first := wrong[0]]
-    if isinstance(part, Neuron):
-        neuron, entry = part, Entry(notation, plan.origin(part)[0].name)
-    else:
-        source, dest = (plan.origin(end)[0].name for end in (part.source, part.dest))
-        neuron, entry = part.dest, Entry("weight", (source, dest))
-    sign = -1 if entry.field == "bias" else 1
+    neuron, entry = getattr(part, "dest", part), reader.entry(places[first], notation)
     values = {
-        "its move": sign * moves[first],
-        "frozen" if frozen[first] else "−rate × gradient": sign * expected[first],
+        "its move": entry.sign * moves[first],
+        "frozen" if frozen[first] else "−rate × gradient": entry.sign * expected[first],
     }
     before.restore()
     fire(plan, samples[-1])

@@ -4,12 +4,13 @@ import math
 import sys
 from collections.abc import Sequence
 from itertools import takewhile
+from operator import attrgetter
 
 import numpy as np
 
-from synnet.engine.order import Sample
+from synnet.engine.order import Sample, Stage
 from synnet.engine.plan import Floats, Plan
-from synnet.rule.gates import Gate, Sigmoid, Softmax
+from synnet.rule.gates import Gate, Sigmoid
 from synnet.rule.losses import ClassCrossEntropy, CrossEntropy
 from synnet.rule.neuron import Neuron
 from synnet.rule.pooling import MaxPoolNeuron
@@ -60,13 +61,9 @@ class LossSurface:
 
     def __init__(self, plan: Plan, sample: Sample) -> None:
         fire(plan, sample)
-        self.plan, stages = plan, plan.order.predict
+        self.plan, self.sample = plan, sample
         pairs = zip(plan.outputs, sample.targets, strict=True)
         self.targets = {neuron: target for neuron, target in pairs if not math.isnan(target)}
-        order = (neuron for stage in stages if stage.phase == "forward" for neuron in stage.neurons)
-        self.turn = {neuron: turn for turn, neuron in enumerate(order)}
-        self.softmaxes = [stage.neurons for stage in stages if stage.together]
-        self.reached: dict[tuple[Neuron, ...], list[Neuron]] = {}
         self.loss = self.loss_now()
         if not math.isfinite(self.loss):
             raise AssertionError(f"Nothing was checked: the loss is {self.loss}.")
@@ -76,9 +73,10 @@ class LossSurface:
         total, loss = 0.0, self.plan.settings.loss
         # Cross-entropy comes from the activations, since a saturated output has lost its digits.
         if type(loss) is ClassCrossEntropy:
-            for neurons in self.softmaxes:
-                logarithm = np.logaddexp.reduce([neuron.activation for neuron in neurons])
-                total += sum(self.targets.get(n, 0) * (logarithm - n.activation) for n in neurons)
+            for stage in filter(attrgetter("together"), self.plan.order.predict):
+                logarithm = np.logaddexp.reduce([neuron.activation for neuron in stage.neurons])
+                for neuron in stage.neurons:
+                    total += self.targets.get(neuron, 0) * (logarithm - neuron.activation)
             return total
         for neuron, target in self.targets.items():
             a, y = neuron.activation, neuron.output
@@ -91,12 +89,11 @@ class LossSurface:
                 total += loss.calculate(target, y)
         return total
 
-    def slopes(self) -> Floats:
+    def slopes(self, neurons: Sequence[Neuron]) -> Floats:
         """Return the slopes, how far off they may be at a kink, and how far by rounding.
 
-        The numbers are in the order of training: each neuron's weights, then its threshold.
+        The numbers are those of each neuron in turn: its weights, then its threshold.
         """
-        neurons = self.plan.active[::-1]
         parts = [self._slopes_of(neuron) for neuron in neurons]
         left, right, gain = np.concatenate(parts).T
         errors = np.array([abs(part[-1, :2]).max() for part in parts])
@@ -108,38 +105,38 @@ class LossSurface:
 
     def _slopes_of(self, neuron: Neuron) -> Floats:
         """Return a row for each weight, then the threshold: left slope, right slope, noise gain."""
-        synapses, offset = neuron.synapses_in, self._measure(neuron, neuron, "_threshold")
+        synapses, stages = neuron.synapses_in, self._stages_from(neuron)
+        offset = self._measure(stages, neuron, "_threshold")
         if _is_usual(neuron):  # nudging a weight is nudging the threshold by −input times as much
             return np.outer([*(-s.source.output for s in synapses), 1.0], offset)
         rows = np.tile([-np.inf, np.inf, 0.0], (len(synapses) + 1, 1))  # any move will do
         most = max(4, MOST_NUDGED // len(self.plan.active))
         for i in np.random.default_rng(0).permutation(len(synapses))[:most]:
             if not synapses[i].frozen:
-                rows[i] = self._measure(neuron, synapses[i], "_weight")
+                rows[i] = self._measure(stages, synapses[i], "_weight")
         rows[-1] = offset
         return rows
 
-    def _measure(self, neuron: Neuron, holder: Neuron | Synapse, field: str) -> list[float]:
+    def _measure(self, stages: list[Stage], holder: Neuron | Synapse, field: str) -> list[float]:
         value, losses = getattr(holder, field), []
         for nudge in -NUDGE, NUDGE, 0.0:  # the last one puts the outputs back
             setattr(holder, field, value + nudge)
-            for each in neuron, *self._after(neuron):
-                each.calculate_output()
-            for neurons in self.softmaxes:
-                Softmax.normalise(neurons)
+            self.plan.walk(stages, self.sample)
             losses.append(self.loss_now())
         return [(self.loss - losses[0]) / NUDGE, (losses[1] - self.loss) / NUDGE, 1.0]
 
-    def _after(self, neuron: Neuron) -> list[Neuron]:
-        """Return the neurons that a nudge reaches, in the order in which they fire."""
-        fed = tuple(synapse.dest for synapse in neuron.synapses_out)
-        if fed not in self.reached:
-            found, new = set(), {*fed}
-            while new:
-                found |= new
-                new = {synapse.dest for each in new for synapse in each.synapses_out} - found
-            self.reached[fed] = sorted(found, key=self.turn.__getitem__)
-        return self.reached[fed]
+    def _stages_from(self, neuron: Neuron) -> list[Stage]:
+        """Return the forward pass, for just the neurons that a nudge of this one reaches."""
+        reached, stages = {neuron}, []
+        for stage in self.plan.order.predict:
+            if stage.together:
+                stages.append(stage)
+            elif stage.phase:
+                stages.append(stage._replace(neurons=(firing := [])))
+                for each in filter(reached.__contains__, stage.neurons):
+                    firing.append(each)
+                    reached.update(synapse.dest for synapse in each.synapses_out)
+        return stages
 
 
 def _size_of_sum(neuron: Neuron) -> float:

@@ -12,7 +12,7 @@ from synnet.rule.neuron import Neuron
 from synnet.testing import changes
 from synnet.testing.mistakes import GRADIENTS, Mistake, other_mistakes, usual_mistakes
 from synnet.testing.relations import factor_between
-from synnet.testing.runs import CorrectRun
+from synnet.testing.runs import Task
 from synnet.testing.terms import ChangedRun
 
 # Limits on the search, in synapses trained on one row each. A million take a few seconds.
@@ -58,13 +58,12 @@ class Outcome(NamedTuple):
 
 
 class Search:
-    """Looks for what reproduces `rows`, and does no harm in the runs that the code `passed`."""
+    """Looks for what reproduces `rows`, and does no harm on the tasks that the code `passed`."""
 
-    def __init__(self, correct: CorrectRun, rows: Floats, passed: Sequence[CorrectRun]) -> None:
-        self.correct, self.rows, self.run = correct, rows, ChangedRun(correct.task)
-        self.passed = [(run, ChangedRun(run.task)) for run in passed]
+    def __init__(self, task: Task, rows: Floats, passed: Sequence[Task]) -> None:
+        self.task, self.rows, self.run = task, rows, ChangedRun(task)
+        self.passed = [*map(ChangedRun, passed)]
         self.is_complete = True  # whether every single mistake was tried
-        task = correct.task
         self.candidates = [*self._placed(*usual_mistakes(task), *other_mistakes(task))]
         self.unchanged = self._try(()) or Outcome(len(rows), 0, math.inf)
         self.near: dict[Outcome, Candidate] = {}  # one for each set of numbers
@@ -104,7 +103,7 @@ class Search:
         return self.run.rows_trained * (len(self.run.plan.synapses) + 4 * len(self.run.plan.active))
 
     def _placed(self, *mistakes: Mistake) -> Iterator[Candidate]:
-        hidden_layers = len(self.correct.task.sizes) - 2
+        hidden_layers = len(self.task.sizes) - 2
         for mistake in mistakes:
             yield Candidate(mistake)
             if hidden_layers and len(mistake.roles) > 1:
@@ -115,28 +114,22 @@ class Search:
     def _fits(self, group: Group, outcome: Outcome | None) -> bool:
         if outcome is None or outcome.batches_left:
             return False
-        return all(self._is_harmless(group, *each) for each in self.passed)
-
-    def _is_harmless(self, group: Group, correct: CorrectRun, run: ChangedRun) -> bool:
-        try:
-            return not correct.wrong(np.array([*_numbers(run, group)]), correct.rows[1:]).any()
-        except LookupError:  # it cannot be made on layers of those sizes
-            return True
+        return all(_is_harmless(group, run) for run in self.passed)
 
     def _try(self, group: Group) -> Outcome | None:
         """Make some mistakes, until a number differs. Return None if they cannot be made."""
-        rows, correct = self.rows, self.correct
+        rows, task = self.rows, self.task
         try:
             for i, ours in zip(range(1, len(rows)), _numbers(self.run, group), strict=False):
-                if (wrong := correct.wrong(rows[i], ours)).any():
+                if (wrong := task.wrong(rows[i], ours)).any():
                     break
             else:
                 return Outcome(0, 0, 0.0)
         except (ArithmeticError, LookupError, ValueError):  # such as a gate outside its domain
             return None
         theirs, ours = rows[i] - rows[i - 1], ours - rows[i - 1]
-        distance = float(abs(theirs - ours)[correct.reader.is_parameter].sum())
-        places, tolerance = [array.places for array in correct.arrays], correct.task.tolerance
+        distance = float(abs(theirs - ours)[self.run.reader.is_parameter].sum())
+        places, tolerance = task.arrays, task.tolerance
         ratios = (factor_between(theirs[each], ours[each], tolerance) for each in places[::-1])
         factors = tuple(takewhile(lambda ratio: ratio is not None, ratios)) if i == 1 else ()
         others = [f for f in factors if f and len(factors) == len(places) and abs(f - 1) > 1e-6]
@@ -154,6 +147,13 @@ class Search:
                 if (tried := self._try((*group, scaling))) and not tried.batches_left:
                     return (*group, scaling)
         return ()
+
+
+def _is_harmless(group: Group, run: ChangedRun) -> bool:
+    try:
+        return not run.task.wrong(np.array([*_numbers(run, group)]), run.task.rows[1:]).any()
+    except LookupError:  # it cannot be made on layers of those sizes
+        return True
 
 
 def _numbers(run: ChangedRun, group: Group) -> Iterator[Floats]:

@@ -65,7 +65,7 @@ def assert_learns(
             learned.append(history)
         else:
             failures.append(f"  seed {seed}: {_worst_row(net, X, Y)}")
-            if not advice and not net.recurrent and (findings := diagnose(net, X, Y)):
+            if not advice and (findings := diagnose(net, X, Y)):
                 advice = f"\nWith seed {seed}:\n{findings}"
     if not had_to_learn:
         raise InvalidValueError(f"every network meets until={until:g} untrained, so lower it")
@@ -113,9 +113,8 @@ def assert_networks_close(
     if (wrong := differs(values, wanted, tolerance)).any():
         worst = np.argmax(np.where(wrong, abs(values - wanted), -1))
         part = list(theirs)[worst]
-        field = "threshold" if isinstance(part, str) else "weight"
-        entry, sign = Entry(field, part).in_notation(nets[0].notation)
-        shown: dict[str, float] = {"actual": sign * values[worst], "expected": sign * wanted[worst]}
+        entry = Entry(nets[0].notation if isinstance(part, str) else "weight", part)
+        shown = {"actual": entry.sign * values[worst], "expected": entry.sign * wanted[worst]}
         raise AssertionError(
             f"The {entry} differs most:\n{side_by_side(shown)}\n"
             f"Beyond the tolerance of {tolerance:g}: {wrong.sum():,} of the weights and thresholds."

@@ -1,8 +1,10 @@
 """Find the weights and biases that a student's object holds, and read those that code returns."""
 
+import math
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
+from synnet.testing.runs import Places
 
 WEIGHTS = re.compile(r"^w|weight|kernel|^syn|^coef", re.IGNORECASE)
 THRESHOLDS = re.compile(r"thresh|^theta", re.IGNORECASE)
@@ -29,7 +32,7 @@ def is_torch(thing: object, kind: str = "Module") -> bool:
     return torch is not None and isinstance(thing, getattr(torch.nn, kind, torch.Tensor))
 
 
-def as_array(value: Any) -> Floats:
+def _as_array(value: Any) -> Floats:
     return np.array(value.detach().numpy() if is_torch(value, "Tensor") else value, dtype=float)
 
 
@@ -37,19 +40,21 @@ class Slot(NamedTuple):
     """The way from an object to one of its arrays."""
 
     name: str  # as its owner would write it
+    owner: Any
     keys: tuple[Any, ...]
 
     @property
     def word(self) -> str:
         return next((key for key in reversed(self.keys) if isinstance(key, str)), "")
 
-    def get(self, thing: Any) -> Any:
+    def get(self) -> Any:
+        thing = self.owner
         for key in self.keys:
             thing = thing[key] if isinstance(thing, Mapping | Sequence) else getattr(thing, key)
         return thing
 
-    def set(self, thing: Any, values: Floats) -> None:
-        old, holder = self.get(thing), Slot("", self.keys[:-1]).get(thing)
+    def set(self, values: Floats) -> None:
+        old, holder = self.get(), self._replace(keys=self.keys[:-1]).get()
         if is_torch(old, "Tensor"):
             old.data = sys.modules["torch"].tensor(values)
         elif isinstance(old, list):
@@ -57,51 +62,131 @@ class Slot(NamedTuple):
         elif isinstance(old, np.ndarray) and old.dtype == float:
             old[...] = values  # in place, since the object may hold it under two names
         elif isinstance(holder, dict | list):
-            holder[self.keys[-1]] = values.copy()
+            holder[self.keys[-1]] = values
         else:
-            setattr(holder, self.keys[-1], values.copy())
+            setattr(holder, self.keys[-1], values)
 
 
-def find_arrays(model: object, names: Sequence[str] | None = None) -> list[Slot | None]:
-    """Return the weights and then the biases of each layer. A model may have no biases."""
-    slots = {id(slot.get(model)): slot for slot in reversed([*_slots(model, "", ())])}
+class Arrays:
+    """The weights and then the biases of each of a model's layers: W1, b1, W2, b2, ...
+
+    A model without biases cannot tell its sizes, so the `likely` ones are tried.
+    """
+
+    def __init__(self, model: Any, names: Sequence[str] | None, likely: list[int]) -> None:
+        self.model, self.slots = model, _find(model, names, likely)
+        self.names = [slot.name for slot in self.slots]
+        self.shapes = [np.shape(slot.get()) for slot in self.slots]
+        counts = [math.prod(shape) for shape in self.shapes]
+        self.sizes = [counts[0] // max(counts[1], 1), *counts[1::2]]
+        if [*map(sorted, pairwise(self.sizes))] != [*map(sorted, self.shapes[::2])]:
+            found = ", ".join(map("{} {}".format, self.names, self.shapes))
+            raise InvalidValueError(
+                f"the shapes of the model's arrays do not make the layers of a network: {found}. "
+                'Give net, and name the arrays in order, as in arrays=["W1", "b1", "W2", "b2"]'
+            )
+
+    def arrange(self, arrays: list[Places], transposed: bool) -> Iterator[Places]:
+        """Give a network's arrays the model's shapes. Only square ones need `transposed`."""
+        for array, shape in zip(arrays, self.shapes, strict=True):
+            turned = transposed if array.shape == array.T.shape else array.shape != shape
+            yield (array.T if turned else array).reshape(shape)
+
+    def write(self, arrays: list[Floats]) -> None:
+        for slot, array in zip(self.slots, arrays, strict=True):
+            slot.set(array)
+
+    def read(self) -> list[Floats]:
+        return self._shaped([_as_array(slot.get()) for slot in self.slots])
+
+    def found_in(self, answer: Any) -> list[Floats]:
+        """Return the arrays that are like these in what some code returned, in this order."""
+        flat, layers = [*_flattened(self._without_keys(answer))], len(self.slots) // 2
+        pairs = [(2 * k, 2 * k + 1) for k in range(layers)]
+        orders = [
+            [(k, layers + k) for k in range(layers)],  # weights, biases
+            pairs,  # W1, b1, W2, b2
+            [(layers + k, k) for k in range(layers)],  # biases, weights
+            pairs[::-1],  # W2, b2, W1, b1
+        ]
+        complaints: list[object] = []
+        for order in orders if len(flat) == len(self.slots) else ():
+            try:
+                return self._shaped([flat[i] for pair in order for i in pair])
+            except ShapeError as error:
+                complaints.append(error)
+        complaints.append(f"it must return an array for each of {', '.join(self.names)}")
+        raise ShapeError(f"{complaints[0]}. It returned {_outline(answer)}")
+
+    def _without_keys(self, answer: Any) -> Any:
+        if isinstance(answer, tuple):  # a loss may come with them
+            rest = [each for each in answer if getattr(each, "ndim", not isinstance(each, Real))]
+            answer = rest[0] if len(rest) == 1 else answer
+        if not isinstance(answer, Mapping):
+            return answer
+        ends = [re.findall(r"\w+", name)[-1] for name in self.names]  # so that dW1 goes with W1
+        found = [[answer[key] for key in answer if str(key).endswith(end)] for end in ends]
+        is_clear = all(len(each) == 1 for each in found)
+        return [each[0] for each in found] if is_clear else [*answer.values()]
+
+    def _shaped(self, arrays: list[Floats]) -> list[Floats]:
+        """Check the shapes. A row or a column will do for a vector of biases."""
+        for i, (array, shape) in enumerate(zip(arrays, self.shapes, strict=True)):
+            is_vector = i % 2 and array.size == max((1, *array.shape)) == math.prod(shape)
+            if array.shape != shape and not is_vector:
+                raise ShapeError(
+                    f"it gave {self.names[i]} with shape {array.shape}, but that must have shape "
+                    f"{shape}"
+                )
+        return [*map(np.reshape, arrays, self.shapes)]
+
+
+def _find(model: object, names: Sequence[str] | None, likely: list[int]) -> list[Slot]:
+    slots = {id(slot.get()): slot for slot in reversed([*_slots(Slot("", model, ()))])}
     named = {slot.name: slot for slot in reversed(slots.values())}
     listed = ", ".join(named) or "none"
     if names is not None:
-        if len(names) % 2 or not {*names} <= named.keys():
+        if not names or len(names) % 2 or not {*names} <= named.keys():
             raise InvalidValueError(
                 f"arrays must name the weights and then the biases of each layer, out of: {listed}"
             )
         return [named[name] for name in names]
     learned = [s for s in named.values() if not any(NOT_LEARNED.search(str(k)) for k in s.keys)]
-    biases = [s for s in learned if BIASES.search(s.word) or THRESHOLDS.search(s.word)]
-    weights = [s for s in learned if WEIGHTS.search(s.word) and s not in biases]
-    if not weights or len(biases) not in (0, len(weights)):
+    biases = [slot for slot in learned if _is_offset(slot)]
+    weights = [slot for slot in learned if WEIGHTS.search(slot.word) and not _is_offset(slot)]
+    biases = biases or [
+        Slot("(no biases)", {"biases": np.zeros(n)}, ("biases",)) for n in likely[1:]
+    ]
+    if len(biases) != len(weights):
         raise InvalidValueError(
             f"cannot tell the weights and biases of this {type(model).__name__} among its arrays "
-            f'({listed}). Name them, as in arrays=["W1", "b1", "W2", "b2"]'
+            f'({listed}). Give net, or name them, as in arrays=["W1", "b1", "W2", "b2"]'
         )
-    pairs = zip(weights, biases or [None] * len(weights), strict=True)
-    return [slot for pair in pairs for slot in pair]
+    return [slot for pair in zip(weights, biases, strict=True) for slot in pair]
 
 
-def _slots(thing: Any, name: str, keys: tuple[Any, ...]) -> Iterator[Slot]:
-    word = Slot(name, keys).word
-    if _is_array(thing, 1 if BIASES.search(word) or THRESHOLDS.search(word) else 2):
-        yield Slot(name.removeprefix("."), keys)
+def _is_offset(slot: Slot) -> bool:
+    return bool(BIASES.search(slot.word) or THRESHOLDS.search(slot.word))
+
+
+def _slots(slot: Slot) -> Iterator[Slot]:
+    """Yield the arrays that can be reached from a slot."""
+    (name, owner, keys), thing = slot, slot.get()
+    if _is_array(thing, 1 if _is_offset(slot) else 2):
+        yield slot._replace(name=name.removeprefix("."))
     elif is_torch(thing):
         for own, _ in thing.named_parameters():
-            yield Slot(f"{name}.{own}".removeprefix("."), (*keys, *own.split(".")))
+            yield Slot(f"{name}.{own}".removeprefix("."), owner, (*keys, *own.split(".")))
     elif len(keys) < DEEPEST:
         if isinstance(thing, Mapping):
-            parts = [(f"{name}[{key!r}]" if name else str(key), key, thing[key]) for key in thing]
+            names = {key: f"{name}[{key!r}]" if name else str(key) for key in thing}
         elif isinstance(thing, list | tuple):
-            parts = [(f"{name}[{i}]", i, each) for i, each in enumerate(thing)]
+            names = {i: f"{name}[{i}]" for i in range(len(thing))}
         else:
             own = {} if isinstance(thing, type(sys) | type) else getattr(thing, "__dict__", {})
-            parts = [(f"{name}.{key}", key, each) for key, each in own.items()]
-        for longer, key, each in parts:
-            yield from _slots(each, longer, (*keys, key))
+            names = {key: f"{name}.{key}" for key in own}
+        for key, longer in names.items():
+            yield from _slots(Slot(longer, owner, (*keys, key)))
 
 
 def _is_array(thing: object, depth: int) -> bool:
@@ -112,61 +197,17 @@ def _is_array(thing: object, depth: int) -> bool:
     return (isinstance(thing, np.ndarray) or is_torch(thing, "Tensor")) and thing.ndim > 0  # type: ignore[attr-defined]
 
 
-def arrays_in(answer: Any, shapes: Sequence[tuple[int, ...]], names: Sequence[str]) -> list[Floats]:
-    """Return the weights and then the biases of each layer, however an answer lists them."""
-    layers = len(shapes) // 2
-    if isinstance(answer, tuple) and len(lists := [a for a in answer if not _is_number(a)]) == 1:
-        answer = lists[0]  # a loss may come with them
-    if isinstance(answer, Mapping):
-        ends = [re.findall(r"\w+", name)[-1] for name in names]  # so that dW1 goes with W1
-        found = [[answer[key] for key in answer if str(key).endswith(end)] for end in ends]
-        answer = (
-            [each[0] for each in found] if all(len(e) == 1 for e in found) else [*answer.values()]
-        )
-    flat = [*_flattened(answer)]
-    pairs = [(2 * k, 2 * k + 1) for k in range(layers)]
-    orders = [
-        [(k, layers + k) for k in range(layers)],  # weights, biases
-        pairs,  # W1, b1, W2, b2
-        [(layers + k, k) for k in range(layers)],  # biases, weights
-        pairs[::-1],  # W2, b2, W1, b1
-    ]
-    if len(flat) != len(shapes):
-        raise ShapeError(f"it must return an array for each of {', '.join(names)}")
-    complaints = []
-    for order in orders:
-        try:
-            arrays = [flat[i] for pair in order for i in pair]
-            return [*map(shaped, arrays, shapes, names, [False, True] * layers)]
-        except ShapeError as error:
-            complaints.append(error)
-    raise complaints[0]
-
-
-def shaped(array: Floats, shape: tuple[int, ...], name: str, is_vector: bool) -> Floats:
-    """Check an array's shape. A row or a column will do for a vector."""
-    if array.shape == shape or (
-        is_vector and array.size == max((1, *array.shape)) == np.prod(shape)
-    ):
-        return array.reshape(shape)
-    raise ShapeError(f"it gave {name} with shape {array.shape}, but that must have shape {shape}")
-
-
-def _is_number(thing: object) -> bool:
-    return isinstance(thing, Real) or getattr(thing, "ndim", None) == 0
-
-
 def _flattened(answer: Any, depth: int = 0) -> Iterator[Floats]:
     """Yield copies of the arrays in an answer. Plain lists are arrays from the third level on."""
     if _is_array(answer, 2 if depth > 1 else 0):
-        yield as_array(answer)
+        yield _as_array(answer)
     elif isinstance(answer, list | tuple):
         for each in answer:
             yield from _flattened(each, depth + 1)
 
 
-def outline(value: object) -> str:
+def _outline(value: object) -> str:
     if isinstance(value, list | tuple):
         more = ", ..." if len(value) > 6 else ""
-        return f"[{', '.join(map(outline, value[:6]))}{more}]"
+        return f"[{', '.join(map(_outline, value[:6]))}{more}]"
     return f"array{value.shape}" if isinstance(value, np.ndarray) else type(value).__name__

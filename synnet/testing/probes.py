@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from synnet.errors import InvalidValueError
+from synnet.errors import DivergedError, InvalidValueError
 from synnet.network import Network
 from synnet.rule.fields import unmarked
-from synnet.rule.gates import Gate
 from synnet.rule.neuron import Neuron
-from synnet.testing.attempts import Attempt, attempt
-from synnet.testing.runs import CorrectRun, Run, Task, with_neuron_type
+from synnet.testing.attempts import Attempt, Code, attempt
+from synnet.testing.runs import Places, Run, Task, with_neuron_type
 from synnet.testing.sample_numbers import WIDTH
-from synnet.testing.student_code import Code
+from synnet.testing.student_code import Model
+from synnet.testing.subclasses import Subclass
 
 SQUARE = 4  # the size of every layer, in a network on which no misplaced matrix raises an error
+MOST_SYNAPSES = 5000  # beyond it, a smaller network is probed, if the code takes one
 LARGEST = 100  # a run with a larger number is exploding, and so are its rounding errors
 
 
@@ -37,10 +38,15 @@ class Coverage:
         return "\n".join([*lines, fill(self.given, WIDTH)]).strip()
 
 
-def probe(code: Code | type[Neuron], first: Attempt, coverage: Coverage) -> Iterator[Attempt]:
+def probe(first: Attempt, coverage: Coverage) -> Iterator[Attempt]:
     """Yield an attempt for each other task that the code accepts, and note those it does not."""
-    task, layout = first.correct.task, first.layout._asdict() if first.layout else {}
-    kept = {name: layout[name] for name in ("biases", "transposed", "gradients") if layout}
+    code, task, layout = first.code, first.task, first.layout._asdict()
+    if len(task.correct.plan.synapses) > MOST_SYNAPSES:
+        smaller = on_other_sizes(first, smaller_sizes(task), layout)
+        if smaller and smaller.passed:
+            task = smaller.task
+            yield smaller
+    kept = {name: layout[name] for name in ("biases", "transposed", "gradients")}
     others = [(code, other, kept) for other in _other_batch_sizes(task)]
     general = _of_any_size(code, task, layout)
     if reason := _why_one_depth(general, task.net):
@@ -50,7 +56,7 @@ def probe(code: Code | type[Neuron], first: Attempt, coverage: Coverage) -> Iter
     for each, other, fixed in others:
         if not _is_tame(other):
             coverage.not_checked.append(f"{other}: the rate does not suit it")
-        elif not (result := _accepted(each, other, fixed)):
+        elif not (result := _try(each, other, fixed)) or not (result.passed or _takes(result)):
             coverage.not_checked.append(f"{other}: the code does not take that")
         elif not result.passed and _gates_by_index(each, task, other, fixed):
             coverage.not_checked.append(f"{other}: the code has other gates at that depth")
@@ -61,48 +67,65 @@ def probe(code: Code | type[Neuron], first: Attempt, coverage: Coverage) -> Iter
             yield result
 
 
-def _of_any_size(
-    code: Code | type[Neuron], task: Task, layout: dict[str, Any]
-) -> Code | type[Neuron]:
+def _try(code: Code, task: Task, fixed: dict[str, Any]) -> Attempt | None:
+    with suppress(InvalidValueError):
+        return attempt(code, task, fixed)
+    return None
+
+
+def smaller_sizes(task: Task) -> list[int]:
+    """Layers that differ in size still do."""
+    ranks = sorted({*task.sizes})
+    return [min(size, 3 + ranks.index(size)) for size in task.sizes]
+
+
+def on_other_sizes(
+    first: Attempt, sizes: list[int], fixed: dict[str, Any], batch_size: int | None = None
+) -> Attempt | None:
+    """Return an attempt on a network of other sizes, if the code and the task allow one."""
+    if first.code.sizes or not _is_regular(first.task.net):
+        return None
+    return _try(first.code, _resized(first.task, sizes, batch_size), fixed)
+
+
+def _of_any_size(code: Code, task: Task, layout: dict[str, Any]) -> Code:
     """An instance has one size, but its class may make others that work as it does."""
-    if isinstance(code, Code) and code.sizes:
+    if isinstance(code, Model) and not code.makes:
         with suppress(ValueError):
-            if attempt(general := code.of_any_size(task.sizes), task, layout).passed:
+            general = Model(type(code.source), task.sizes, code.step, code.named)
+            if attempt(general, task, layout).passed:
                 return general
     return code
 
 
-def _gates_by_index(
-    code: Code | type[Neuron], task: Task, deeper: Task, fixed: dict[str, Any]
-) -> bool:
+def _gates_by_index(code: Code, task: Task, deeper: Task, fixed: dict[str, Any]) -> bool:
     """Say whether the code is right if each layer keeps its gate, and new ones have the last."""
     gates, net = [column[0].gate for column in task.net.columns[1:]], with_neuron_type(deeper.net)
     if len(net.columns) == len(task.sizes) or gates[0] == gates[-1]:
         return False
-    try:
+    with suppress(InvalidValueError):
         for k, layer in enumerate(net.layers[1:]):
             layer.gate = gates[min(k, len(gates) - 1)]
         return attempt(code, replace(deeper, net=net), fixed).passed
-    except InvalidValueError:
-        return False
+    return False
 
 
 def _is_tame(task: Task) -> bool:
-    try:
-        return bool(abs(CorrectRun(task).rows).max() < LARGEST)
-    except InvalidValueError:
-        return False
+    with suppress(InvalidValueError, DivergedError):
+        return bool(abs(task.rows).max() < LARGEST)
+    return False
 
 
-def resized(task: Task, sizes: list[int], batch_size: int | str | None = None) -> Task:
+def _resized(task: Task, sizes: list[int], batch_size: int | None = None) -> Task:
     """Return the task on a new network with the same gates and settings, and on made-up rows."""
-    gates: list[Gate] = [column[0].gate for column in task.net.columns[1:]]
+    old, gates = task.net, [column[0].gate for column in task.net.columns[1:]]
     if len(sizes) != len(task.sizes):
         gates = [gates[0]] * (len(sizes) - 2) + gates[-1:]
+    dropout = max(neuron.dropout for neuron in old.neurons)
     for seed in range(8):  # a dead ReLU layer would hide a mistake
-        net = Network(sizes, gate=gates, seed=seed, notation=task.net.notation)
-        net.settings = replace(task.net.settings, batch_size=batch_size or task.net.batch_size)
-        net.epoch = task.net.epoch
+        net = Network(sizes, gate=gates, dropout=dropout, seed=seed, notation=old.notation)
+        net.settings = replace(old.settings, batch_size=batch_size or old.batch_size)
+        net.epoch = old.epoch
         new = task.on(net)
         (run := Run(new)).train(new.batches[0])
         if all(any(neuron.error for neuron in column) for column in run.net.columns[1:]):
@@ -110,17 +133,13 @@ def resized(task: Task, sizes: list[int], batch_size: int | str | None = None) -
     return new
 
 
-def is_resizable(code: Code | type[Neuron], net: Network) -> bool:
-    return not (isinstance(code, Code) and code.sizes) and _is_regular(net)
-
-
 def _is_regular(net: Network) -> bool:
     """Say whether a network of other sizes can be like it: a gate a layer, and nothing frozen."""
     return all(layer.gate and layer.frozen is False for layer in net.layers[1:])
 
 
-def _why_one_depth(code: Code | type[Neuron], net: Network) -> str:
-    if isinstance(code, Code) and code.sizes:
+def _why_one_depth(code: Code, net: Network) -> str:
+    if code.sizes:
         return "the model has fixed sizes. A class that takes sizes is tried on others"
     if not _is_regular(net) or len({layer.gate for layer in net.layers[1:-1]}) != 1:
         return "they need a network with one gate for all hidden neurons, and nothing frozen"
@@ -141,37 +160,23 @@ def _other_depths(task: Task) -> Iterator[Task]:
     one_gate = len({neuron.gate for neuron in task.net.plan().active}) == 1
     for sizes in [], [5], [6, 5], [5, 5, 5]:
         if len(sizes) != len(hidden) and (sizes or (one_gate and inputs != outputs)):
-            yield resized(task, [inputs, *sizes, outputs])
-    yield resized(task, [SQUARE] * 4)
+            yield _resized(task, [inputs, *sizes, outputs])
+    yield _resized(task, [SQUARE] * 4)
 
 
-def _accepted(code: Code | type[Neuron], task: Task, fixed: dict[str, Any]) -> Attempt | None:
-    try:
-        result = attempt(code, task, fixed)
-    except InvalidValueError:
-        return None
-    if isinstance(code, Code):
-        accepts = result.passed or (len(result.rows) > 1 and _reads_every_layer(code, result))
-    else:  # its own output_train may move the weights at once, which no batch allows
-        accepts = result.passed or task.net.batch_size == 1 or _has_our_output_train(code)
-    return result if accepts else None
+def _takes(result: Attempt) -> bool:
+    """Say whether code that did not pass on a task was meant for such a task."""
+    code, task = result.code, result.task
+    if isinstance(code, Subclass):  # its own output_train may move the weights at once
+        is_ours = unmarked(code.neuron_type.output_train) is unmarked(Neuron.output_train)
+        return is_ours or task.net.batch_size == 1
+    return len(result.rows) > 1 and all(_reads(result, weights) for weights in task.arrays[::2])
 
 
-def _has_our_output_train(subclass: type[Neuron]) -> bool:
-    return unmarked(subclass.output_train) is unmarked(Neuron.output_train)
-
-
-def _reads_every_layer(code: Code, result: Attempt) -> bool:
+def _reads(result: Attempt, weights: Places) -> bool:
     """Code for a fixed depth may run on a deeper network, and pass some of its layers by."""
-    assert result.layout
-    correct: CorrectRun = result.correct
-    for array in correct.arrays[::2]:
-        start, nudged = correct.rows[0].copy(), Attempt(correct, [])
-        # Unevenly, since softmax hides a nudge that all its outputs get.
-        start[array.places] += np.random.default_rng(0).uniform(-1, 1, array.places.shape)
-        nudged.take(code.numbers(correct, result.layout, start), 1)
-        others = correct.reader.is_parameter.copy()
-        others[array.places] = False
-        if not nudged.crash and np.array_equal(nudged.rows[1][others], result.rows[1][others]):
-            return False
-    return True
+    start = result.rows[0].copy()
+    # Unevenly, since softmax hides a nudge that all its outputs get.
+    start[weights] += np.random.default_rng(0).uniform(-1, 1, weights.shape)
+    nudged = Attempt(result.code, result.task, result.layout, whole=False, start=start)
+    return len(nudged.rows) == 1 or bool(np.delete(nudged.rows[1] != result.rows[1], weights).any())

@@ -16,7 +16,7 @@ def factor_between(actual: Floats, expected: Floats, tolerance: float) -> float 
 
 
 def relation(
-    actual: Floats, steps: Floats, shares: Callable[[], Floats], tolerance: float, noun: str
+    actual: Floats, steps: Floats, shares: Callable[[], list[Floats]], tolerance: float, noun: str
 ) -> str:
     """Describe an array's wrong move or gradient, which `noun` names.
 

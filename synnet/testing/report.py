@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import batched
 from textwrap import fill
-from typing import NamedTuple
 
 import numpy as np
 
+from synnet.engine.order import split_into_steps
 from synnet.engine.plan import Floats
-from synnet.engine.state import State
 from synnet.stepping import Explanation, Stepper
 from synnet.stepping.events import Part
 from synnet.testing.attempts import Attempt
 from synnet.testing.mistake_search import Search
 from synnet.testing.mistakes import WORDS
+from synnet.testing.probes import on_other_sizes, smaller_sizes
 from synnet.testing.relations import relation
-from synnet.testing.runs import Array, CorrectRun
+from synnet.testing.runs import Places, Task
 from synnet.testing.sample_numbers import WIDTH, Entry, differs, side_by_side
+from synnet.testing.subclasses import Subclass
 
+MOST_FOR_SEARCH = 400  # synapses × rows of a batch; beyond it, mistakes are tried on a smaller task
 FLOAT32 = 1e-5  # a tolerance that single precision meets
 RIGHT = "right"
 
@@ -62,144 +66,137 @@ class Divergence:
         )
 
 
-def _notation(result: Attempt) -> str:
-    if result.layout:
-        return "bias" if result.layout.biases else "threshold"
-    return result.correct.net.notation
-
-
-def locate(result: Attempt) -> Divergence:
-    """Return the first number that differs, with no verdict yet."""
-    correct, index, notation = result.correct, result.first_wrong, _notation(result)
-    assert index is not None
+def divergence(result: Attempt, passed: Sequence[Task]) -> Divergence:
+    """Report on an attempt that gave a wrong number, after the code had passed those tasks."""
+    if not passed and (smaller := _smaller(result)):
+        _, mistakes, lines = _judge(smaller, passed)
+        lines.insert(0, f"Your code is also wrong on {smaller.task}. There:")
+    else:
+        result, mistakes, lines = _judge(result, passed)
+    if not mistakes and result.given:
+        lines.append(result.given)
+    task, index, reader = result.task, result.first_wrong or 0, result.task.correct.reader
     place = _first_place(result, index)
-    entry = correct.reader.entries[place]
-    (field, _), sign = entry.in_notation(notation)
-    before, actual, expected = (
-        sign * float(row[place])
-        for row in (correct.rows[index], result.rows[index + 1], correct.rows[index + 1])
-    )
-    was = before if correct.reader.is_parameter[place] else None
-    gradients = bool(result.layout and result.layout.gradients)
-    if gradients:
-        rate = correct.rate(correct.task.batches[index])
-        field, was = "gradient", None
+    entry = reader.entry(place, result.layout.notation)
+    rows = task.rows[index], result.rows[index + 1], task.rows[index + 1]
+    before, actual, expected = (entry.sign * float(row[place]) for row in rows)
+    field, was = entry.field, before if reader.is_parameter[place] else None
+    if result.layout.gradients:
+        field, was, rate = "gradient", None, task.batches[index].rate
         actual, expected = (before - actual) / rate, (before - expected) / rate
-    pairs = sorted(zip(result.names, correct.arrays, strict=True), key=lambda pair: -pair[1].layer)
-    arrays = {name: _state(result, index, array, gradients) for name, array in pairs}
-    correct.net.notation = notation
-    working = _working(correct, index, entry, gradients)
     return Divergence(
-        index, field, entry.part, actual, expected, was, (), "", working, arrays, str(correct.task)
-    )
+        index, field, entry.part, actual, expected, was, mistakes,
+        "\n".join(fill(line, WIDTH) for line in lines), _working(result, index, entry),
+        _arrays(result, index), str(task), tuple(map(str, passed)),
+    )  # fmt: skip
 
 
-def _first_place(result: Attempt, index: int) -> int:
-    """Return the first wrong place that did harm: an error may be kept with either sign."""
-    correct, reader = result.correct, result.correct.reader
-    wrong = differs(result.rows[index + 1], correct.rows[index + 1], correct.task.tolerance)
-    place = int(np.argmax(wrong & reader.is_parameter))
-    if result.layout or correct.plan.settings.batched:  # there is no one row's working to see
-        return place
-    outputs = range(1, 2 * len(reader.places), 2)
-    first_weight = reader.places[reader.entries[place].neuron].start
-    cause = next((i for i in outputs if wrong[i]), first_weight)
-    if wrong[cause - 1]:  # the activation before an output, or the error before the weights
-        return cause - 1
-    return cause if cause in outputs else place
+def _smaller(result: Attempt) -> Attempt | None:
+    """If the task is too large to search, return a smaller one that the code gets wrong too."""
+    task, rows = result.task, len(result.task.batches[0].X)
+    if len(task.correct.plan.synapses) * rows <= MOST_FOR_SEARCH:
+        return None
+    layout = result.layout._asdict()
+    smaller = on_other_sizes(result, smaller_sizes(task), layout, 7 if rows > 7 else None)
+    return smaller if smaller and smaller.first_wrong is not None else None
 
 
-def _state(result: Attempt, index: int, array: Array, gradients: bool) -> str:
-    correct, after = result.correct, result.rows[index + 1]
-    if not correct.wrong(after, correct.rows[index + 1])[array.places].any():
-        return RIGHT
-    steps = np.diff(correct.rows[: index + 2], axis=0)[:, array.places]
-    actual = (after - correct.rows[index])[array.places]
-    tolerance = correct.task.tolerance * max(1, abs(correct.rows[index + 1][array.places]).max())
-    if gradients:
-        rate = correct.rate(correct.task.batches[index])
-        steps, actual, tolerance = steps / rate, actual / rate, tolerance / rate
-    noun = "gradient" if gradients else "move"
-    return relation(
-        actual, steps, lambda: _shares(correct, index)[:, array.places], tolerance, noun
-    )
-
-
-def _shares(correct: CorrectRun, index: int) -> Floats:
-    """Return the gradients of each row of a batch, placed like the weights. One row has none."""
-    batch, plan, reader = correct.go_to(index), correct.plan, correct.reader
-    shares = np.zeros((len(batch.X) * (len(batch.X) > 1), len(reader.is_parameter)))
-    before = State(plan)
-    for share, x, target in zip(shares, batch.X, batch.Y, strict=False):
-        plan.fire(x)
-        plan.learn(target)
-        for n in plan.active:
-            share[reader.places[n.name]] = [*(s.gradient for s in n.synapses_in), n.gradient]
-        before.restore()
-    return shares
-
-
-def _working(correct: CorrectRun, index: int, entry: Entry, gradients: bool) -> Explanation:
-    """Step the correct network to that number, and keep the lines that lead to it."""
-    batch, net = correct.go_to(index), correct.net
-    stepper = Stepper(net, batch.X, batch.Y, shuffle=False, engine="objects")
-    names = [neuron.name for neuron in correct.plan.active]
-    turn, forward = names.index(entry.neuron), entry.field in ("activation", "output")
-    last_row = 2 * len(names) * (len(batch.X) - 1)
-    positions = [last_row + (turn + 1 if forward else 2 * len(names) - turn)]
-    if net.settings.batched:
-        positions.append(last_row + 2 * len(names) + turn + 1)
-    lines = []
-    for position in positions:
-        stepper.seek(position)
-        working = stepper.explain(terms=4)
-        own = [line for line in working.lines if not line.synapse and line.name.text != "loss"]
-        if entry.field != "threshold":
-            own = [line for line in own if net.notation not in line.name.text]
-        if entry.field == "weight":
-            every = stepper.explain(terms=len(net[entry.neuron].synapses_in))
-            own += [line for line in every.lines if line.synapse == entry.part]
-        lines += own
-    if gradients:
-        lines = lines[: 1 + max(i for i, line in enumerate(lines) if "∂" in line.name.text)]
-    x, target = (
-        np.array2string(rows[-1], threshold=8, separator=", ", formatter={"all": "{:g}".format})
-        for rows in (batch.X, batch.Y)
-    )
-    row = "on the batch's last row,\n" if len(batch.X) > 1 else ""
-    title = f"The correct working for {entry.neuron}, {row}with input {x} and target {target}:"
-    return replace(working, title=title, lines=tuple(lines), notes=())
-
-
-class Verdict(NamedTuple):
-    attempt: Attempt  # that it is about
-    kinds: tuple[str, ...]
-    paragraphs: list[str]
-
-
-def judge(result: Attempt, passed: Sequence[CorrectRun]) -> Verdict:
-    """Return the kinds of mistake that give an attempt's numbers, and paragraphs about them."""
-    correct, rows = result.correct, np.array(result.rows)
+def _judge(result: Attempt, passed: Sequence[Task]) -> tuple[Attempt, tuple[str, ...], list[str]]:
+    """Return the attempt or its rival, the kinds of mistake that give its numbers, and words."""
+    task, rows = result.task, np.array(result.rows)
     with np.errstate(all="ignore"):
-        found = (search := Search(correct, rows, passed)).one()
+        found = (search := Search(task, rows, passed)).one()
         if not found and (rival := result.rival) and rival.first_wrong is not None:
-            found = Search(correct, np.array(rival.rows), passed).one()
+            found = Search(task, np.array(rival.rows), passed).one()
             result = rival if found else result
         found = found or search.two()
     if not found:
         text = "No known mistake gives your numbers."
         if not search.is_complete:
             text = "This network is too large to try every known mistake on; use a smaller one."
-        if differs(rows, correct.rows[: len(rows)], FLOAT32)[:, correct.reader.is_parameter].any():
+        is_far = differs(rows, task.rows[: len(rows)], FLOAT32) & task.correct.reader.is_parameter
+        if is_far.any():
             text += " Print your own values beside the working below."
         else:
             text += f" They are off by very little. In float32, pass tolerance={FLOAT32}."
-        gates = " and ".join(dict.fromkeys(n.gate.name for n in correct.plan.active))
-        network = f"The network is {correct.task.net}, with {gates} gates."
-        return Verdict(result, (), [text, network])
-    lines = [f"Likely mistake: {each}".format_map(WORDS[_notation(result)]) for each in found]
+        gates = " and ".join(dict.fromkeys(n.gate.name for n in task.correct.plan.active))
+        return result, (), [text, f"The network is {task.net}, with {gates} gates."]
+    lines = [f"Likely mistake: {each}".format_map(WORDS[result.layout.notation]) for each in found]
     these = "that mistake" if len(found) == 1 else "both mistakes"
-    step = "batches" if len(correct.task.batches[0].X) > 1 else "samples"
+    step = "batches" if len(task.batches[0].X) > 1 else "samples"
     count = f"all {len(rows) - 1} {step}" if len(rows) > 2 else "the one step"
     lines.append(f"Making {these} on purpose gives your numbers on {count}.")
-    return Verdict(result, tuple(dict.fromkeys(each.mistake.kind for each in found)), lines)
+    return result, tuple(dict.fromkeys(each.mistake.kind for each in found)), lines
+
+
+def _first_place(result: Attempt, index: int) -> int:
+    """Return the first wrong place that did harm: an error may be kept with either sign."""
+    task, reader = result.task, result.task.correct.reader
+    wrong = differs(result.rows[index + 1], task.rows[index + 1], task.tolerance)
+    first = int(np.argmax(wrong & reader.is_parameter))
+    if not isinstance(result.code, Subclass) or task.net.settings.batched:
+        return first  # there is no one row's working to see
+    earlier = {reader.numbers[place]: int(place) for place in np.flatnonzero(wrong[:first])}
+    for (neuron, field), place in earlier.items():
+        if field == "output":
+            return earlier.get((neuron, "activation"), place)
+    part = reader.numbers[first][0]
+    return earlier.get((getattr(part, "dest", part), "error"), first)
+
+
+def _arrays(result: Attempt, index: int) -> dict[str, str]:
+    """Say of each array, from the last layer to the first, whether it is right or how it is not."""
+    task, after = result.task, result.rows[index + 1]
+    noun, unit = ("gradient", task.batches[index].rate) if result.layout.gradients else ("move", 1)
+    actual, steps = after - task.rows[index], np.diff(task.rows[: index + 2], axis=0)
+    wrong, shares = task.wrong(after, task.rows[index + 1]), cache(lambda: _shares(task, index))
+
+    def state(places: Places) -> str:
+        if not wrong[places].any():
+            return RIGHT
+        tolerance = task.tolerance * max(1, abs(task.rows[index + 1][places]).max()) / unit
+        mine, right = actual[places] / unit, steps[:, places] / unit
+        return relation(mine, right, lambda: [each[places] for each in shares()], tolerance, noun)
+
+    named = zip(result.code.names(task, result.layout), task.arrays, strict=True)
+    return {name: state(places) for layer in [*batched(named, 2)][::-1] for name, places in layer}
+
+
+def _shares(task: Task, index: int) -> list[Floats]:
+    """Return the gradients of each row of a batch, placed like the weights. One row has none."""
+    batch, run, shares = task.batches[index], task.run_up_to(index), []
+    for sample in map(run.plan.sample, batch.X, batch.Y) if len(batch.X) > 1 else ():
+        run.plan.walk(run.plan.stages(ends_batch=False), sample)
+        shares.append(np.array([part.gradient_sum for part, _ in run.reader.numbers]))
+    return shares
+
+
+def _working(result: Attempt, index: int, entry: Entry) -> Explanation:
+    """Step the correct network to that number, and keep the lines that lead to it."""
+    batch, run = result.task.batches[index], result.task.run_up_to(index)
+    net, order = run.net, run.plan.order
+    net.notation = result.layout.notation
+    neuron = net[entry.part] if isinstance(entry.part, str) else net[entry.part].dest
+    _, steps = split_into_steps(order.train * len(batch.X) + order.end_batch)
+    last = {step.stage.phase: i for i, step in enumerate(steps, 1) if step.neuron is neuron}
+    forward = last.pop("forward")
+    stepper, lines = Stepper(net, batch.X, batch.Y, shuffle=False), []
+    for position in [forward] if entry.field in ("activation", "output") else last.values():
+        stepper.seek(position)
+        working = stepper.explain(terms=4)
+        own = [line for line in working.lines if not line.synapse and line.name.text != "loss"]
+        if entry.field != net.notation:
+            own = [line for line in own if net.notation not in line.name.text]
+        if entry.field == "weight":
+            every = stepper.explain(terms=len(neuron.synapses_in))
+            own += [line for line in every.lines if line.synapse == entry.part]
+        lines += own
+    if result.layout.gradients:
+        lines = lines[: 1 + max(i for i, line in enumerate(lines) if "∂" in line.name.text)]
+    x, target = (
+        np.array2string(rows[-1], threshold=8, separator=", ", formatter={"all": "{:g}".format})
+        for rows in (batch.X, batch.Y)
+    )
+    row = "on the batch's last row,\n" if len(batch.X) > 1 else ""
+    title = f"The correct working for {neuron.name}, {row}with input {x} and target {target}:"
+    return replace(working, title=title, lines=tuple(lines), notes=())

@@ -1,22 +1,28 @@
 """Train a copy of a network on a few batches, and keep the numbers that each one leaves."""
 
 import copy
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from synnet.engine.choose import choose_machine
+from synnet.engine.loop import EpochState
 from synnet.engine.plan import Floats, Plan
-from synnet.engine.state import State
 from synnet.errors import InvalidValueError, choice
 from synnet.network import Network
+from synnet.network.wiring import without_collection
+from synnet.rule.fields import CHOSEN, Part
 from synnet.rule.gates import Softmax
 from synnet.rule.losses import CrossEntropy, Loss, Squared
 from synnet.rule.neuron import Neuron
+from synnet.rule.optimizers import Momentum
+from synnet.rule.synapse import Synapse
 from synnet.testing.sample_numbers import SAMPLES, Batch, SampleNumbers, batches_of, differs
+
+type Places = NDArray[np.intp]  # in a row of numbers
 
 MEANS = ("rows", "all", "nothing")
 MOST_ROWS = 8192  # that are made up
@@ -55,7 +61,7 @@ class ScaledCrossEntropy(ScaledLoss, CrossEntropy):
 
 @dataclass(frozen=True)
 class Task:
-    """What both the student's code and the rule are asked to do."""
+    """What both the student's code and the rule are asked to do, and what the rule gives."""
 
     net: Network
     batches: list[Batch]
@@ -65,6 +71,59 @@ class Task:
     @property
     def sizes(self) -> list[int]:
         return [len(column) for column in self.net.columns]
+
+    @cached_property
+    def correct(self) -> "Run":
+        return Run(self)
+
+    @cached_property
+    def rows(self) -> Floats:
+        """The correct numbers at the start, and after each batch."""
+        rows = np.array([self.correct.reader.read(), *map(self.correct.hurry, self.batches)])
+        if not np.isfinite(rows).all():
+            raise InvalidValueError("the correct rule diverges here; lower the rate or scale X")
+        if not self.wrong(rows[0], rows).any():
+            raise InvalidValueError(
+                "the correct rule moves no weight here by more than the tolerance, so code that "
+                "does nothing would pass; use other rows, smaller weights or a higher rate"
+            )
+        return rows
+
+    def wrong(self, actual: Floats, expected: Floats) -> NDArray[np.bool_]:
+        """Flag the weights and thresholds that differ."""
+        return differs(actual, expected, self.tolerance) & self.correct.reader.is_parameter
+
+    @cached_property
+    def arrays(self) -> list[Places]:
+        """The weights and then the thresholds of each layer. Those of a full layer are a matrix."""
+        place = {number: i for i, number in enumerate(self.correct.reader.numbers)}
+        arrays: list[Places] = []
+        for before, layer in pairwise(self.correct.net.columns):
+            rows = [{s.source: place[s, "weight"] for s in neuron.synapses_in} for neuron in layer]
+            if all(row.keys() == {*before} for row in rows):
+                arrays.append(np.array([[row[source] for source in before] for row in rows]))
+            else:
+                arrays.append(np.array([each for row in rows for each in row.values()], np.intp))
+            arrays.append(np.array([place[neuron, "threshold"] for neuron in layer]))
+        return arrays
+
+    @cached_property
+    def plain_descent(self) -> "Task":
+        """Gradients do not depend on the optimizer, and can be read off the moves of this task."""
+        plain = replace(self.net.settings, optimizer=Momentum(), momentum=0, clip=0)
+        if plain == self.net.settings:
+            return self
+        net = with_neuron_type(self.net)
+        net.settings = plain
+        return replace(self, net=net)
+
+    def run_up_to(self, index: int) -> "Run":
+        """Return a correct run that stands just before one of the batches."""
+        run = Run(self)
+        for batch in self.batches[:index]:
+            run.hurry(batch)
+        run.begin(self.batches[index])
+        return run
 
     def on(self, net: Network) -> "Task":
         """Return the same task on another network, with made-up rows."""
@@ -92,32 +151,35 @@ def made_up_rows(plan: Plan) -> tuple[Floats, Floats]:
     return X, rng.integers(1, 10, (count, outputs)) / 10
 
 
+@without_collection()
 def with_neuron_type(net: Network, neuron_type: type[Neuron] = Neuron) -> Network:
     """Return the network with another class of neuron, and with its optimizer at rest."""
     new = Network(neuron_type=neuron_type, notation=net.notation)
     new.settings, new.rng = copy.deepcopy(net.settings), copy.deepcopy(net.rng)
     new.epoch = net.epoch
+    # A subclass may choose its own gate when it is made.
+    neuron_slots = [slot for slot in Neuron.slots(CHOSEN) if slot != Neuron.FIELDS["gate"].slot]
+    synapse_slots = Synapse.slots(CHOSEN)
     for old in net.neurons:
         neuron = new.add_neuron(
             old.name, old.role, gate=old.gate, threshold=old.threshold, dropout=old.dropout
         )
-        neuron.threshold_frozen = old.threshold_frozen
-        for s in old.synapses_in:  # these passed the checks of `connect` once already
-            new.link(new._neurons[s.source.name], neuron, s.weight).frozen = s.frozen
+        _copy_choices(old, neuron, neuron_slots)
+        for each in old.synapses_in:  # these passed the checks of `connect` once already
+            synapse = new.link(new._neurons[each.source.name], neuron, each.weight)
+            _copy_choices(each, synapse, synapse_slots)
     return new
 
 
-class Array(NamedTuple):
-    """The weights into one layer, or its thresholds."""
-
-    field: str  # "weight" or "threshold"
-    layer: int  # from 0, for the first after the inputs
-    places: NDArray[np.intp]  # in a row of numbers; a matrix, for the weights of a full layer
+def _copy_choices(old: Part, new: Part, slots: list[str]) -> None:
+    for slot in slots:
+        setattr(new, slot, getattr(old, slot))
 
 
 class Run:
     """One class of neuron at work on a task."""
 
+    @without_collection()
     def __init__(self, task: Task, neuron_type: type[Neuron] = Neuron) -> None:
         self.task, self.net = task, with_neuron_type(task.net, neuron_type)
         if task.reduction != Reduction():
@@ -125,7 +187,7 @@ class Run:
             scaled = ScaledCrossEntropy if isinstance(loss, CrossEntropy) else ScaledLoss
             self.net.settings = replace(self.net.settings, loss=scaled(loss))
         self.plan = self.net.plan()
-        self.reader, self.start = SampleNumbers(self.plan), State(self.plan)
+        self.reader = SampleNumbers(self.plan)
 
     def begin(self, batch: Batch) -> None:
         self.plan.clock.epochs = batch.epoch
@@ -136,56 +198,11 @@ class Run:
         self.begin(batch)
         return self.reader.train_on(batch)
 
-    def numbers(self) -> Iterator[Floats]:
-        """Train from the start, and yield the numbers after each batch."""
-        self.start.restore()
-        return map(self.train, self.task.batches)
-
-
-class CorrectRun(Run):
-    """The run that others are held against. `rows[0]` is the start."""
-
-    def __init__(self, task: Task) -> None:
-        super().__init__(task)
-        self.rows = np.array([self.reader.read(), *self.numbers()])
-        if not np.isfinite(self.rows).all():
-            raise InvalidValueError("the correct rule diverges here; lower the rate or scale X")
-        if not self.wrong(self.rows[0], self.rows).any():
-            raise InvalidValueError(
-                "the correct rule moves no weight here by more than the tolerance, so code that "
-                "does nothing would pass; use other rows, smaller weights or a higher rate"
-            )
-
-    def wrong(self, actual: Floats, expected: Floats) -> NDArray[np.bool_]:
-        """Flag the weights and thresholds that differ."""
-        return differs(actual, expected, self.task.tolerance) & self.reader.is_parameter
-
-    def rate(self, batch: Batch) -> float:
+    def hurry(self, batch: Batch) -> Floats:
+        """Like `train`, on the quicker engine. A batch that diverges gives NaN."""
         self.begin(batch)
-        return self.plan.settings.rate
-
-    def go_to(self, index: int) -> Batch:
-        """Put the network as it is just before one of the batches, and return that batch."""
-        self.start.restore()
-        for batch in self.task.batches[:index]:
-            self.train(batch)
-        self.begin(batch := self.task.batches[index])
-        return batch
-
-    @cached_property
-    def arrays(self) -> list[Array]:
-        """The weights and then the thresholds of each layer, from the first to the last."""
-        arrays, columns = [], self.net.columns
-        for k, layer in enumerate(columns[1:]):
-            spans = [self.reader.places[neuron.name] for neuron in layer]
-            by_source = [
-                {s.source: span.start + i for i, s in enumerate(neuron.synapses_in)}
-                for neuron, span in zip(layer, spans, strict=True)
-            ]
-            if all(places.keys() == {*columns[k]} for places in by_source):
-                weights = np.array([[places[n] for n in columns[k]] for places in by_source])
-            else:
-                weights = np.array([p for places in by_source for p in places.values()], np.intp)
-            arrays.append(Array("weight", k, weights))
-            arrays.append(Array("threshold", k, np.array([span.stop - 1 for span in spans])))
-        return arrays
+        machine = choose_machine(self.plan, len(batch.X))
+        rows = EpochState.of(batch.X, batch.Y, shuffle=False)._replace(loss_limit=np.inf)
+        machine.train(rows, 0, len(batch.X))
+        machine.write_back()
+        return self.reader.read() * (np.nan if rows.has_diverged() else 1)

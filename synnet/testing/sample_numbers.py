@@ -1,20 +1,18 @@
 """Every number of a training sample in one row, so that two runs can be compared."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import cycle
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import cycle, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from synnet.engine.order import Sample
+from synnet.engine.order import Sample, split_into_steps
 from synnet.engine.plan import Floats, Plan
 from synnet.errors import whole
+from synnet.rule.neuron import Neuron
 from synnet.stepping.events import Part, label
 from synnet.stepping.explain.typesetting import figure
-
-type Flags = NDArray[np.bool_]
 
 SAMPLES = 8  # momentum first acts on the second, and some of its mistakes on the third
 TOLERANCE = 1e-10  # far above float64 rounding, and far below the subtlest mistake
@@ -22,18 +20,13 @@ WIDTH = 88  # of a report, which pytest indents
 
 
 class Entry(NamedTuple):
-    field: str  # "activation", "output", "error", "weight" or "threshold"
+    field: str  # "activation", "output", "error", "weight", "threshold" or "bias"
     part: Part
 
     @property
-    def neuron(self) -> str:
-        return self.part if isinstance(self.part, str) else self.part[1]
-
-    def in_notation(self, notation: str) -> tuple["Entry", int]:
-        """Return the entry as that notation has it, and the sign that its numbers then take."""
-        if self.field == "threshold" and notation == "bias":
-            return self._replace(field="bias"), -1
-        return self, 1
+    def sign(self) -> int:
+        """What turns the network's own number into this one."""
+        return -1 if self.field == "bias" else 1
 
     def __str__(self) -> str:
         return f"{self.field} of {label(self.part)}"
@@ -45,6 +38,7 @@ class Batch(NamedTuple):
     X: Floats
     Y: Floats
     epoch: int
+    rate: float
 
 
 class SampleNumbers:
@@ -52,32 +46,25 @@ class SampleNumbers:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.places: dict[str, slice] = {}  # of each neuron's weights, then its threshold
-        size = 2 * len(plan.active)
-        for neuron in reversed(plan.active):
-            start, size = size + 1, size + len(neuron.synapses_in) + 2
-            self.places[neuron.name] = slice(start, size)
-        self.is_parameter = np.zeros(size, dtype=bool)
-        for place in self.places.values():
-            self.is_parameter[place] = True
+        self.numbers: list[tuple[Any, str]] = []  # a neuron or a synapse, and one of its fields
+        for step in split_into_steps(plan.order.train)[1]:
+            neuron = step.neuron
+            if step.stage.phase == "forward":
+                self.numbers += [(neuron, "activation"), (neuron, "output")]
+            else:
+                weights = [(synapse, "weight") for synapse in neuron.synapses_in]
+                self.numbers += [(neuron, "error"), *weights, (neuron, "threshold")]
+        self.is_parameter = np.array([each in ("weight", "threshold") for _, each in self.numbers])
 
-    @cached_property
-    def entries(self) -> list[Entry]:
-        """What each place in a row holds."""
-        active = self.plan.active
-        entries = [Entry(field, n.name) for n in active for field in ("activation", "output")]
-        for neuron in reversed(active):
-            name = neuron.name
-            weights = [Entry("weight", (s.source.name, name)) for s in neuron.synapses_in]
-            entries += [Entry("error", name), *weights, Entry("threshold", name)]
-        return entries
+    def entry(self, place: int, notation: str = "threshold") -> Entry:
+        """Name what a place in a row holds."""
+        (part, field), origin = self.numbers[place], self.plan.origin
+        if isinstance(part, Neuron):
+            return Entry(notation if field == "threshold" else field, origin(part)[0].name)
+        return Entry(field, (origin(part.source)[0].name, origin(part.dest)[0].name))
 
     def read(self) -> Floats:
-        active = self.plan.active
-        row = [value for neuron in active for value in (neuron.activation, neuron.output)]
-        for neuron in reversed(active):
-            row += [neuron.error, *[s._weight for s in neuron.synapses_in], neuron.threshold]
-        return np.array(row, dtype=float)
+        return np.fromiter(starmap(getattr, self.numbers), float)
 
     def train(self, samples: Sequence[Sample]) -> Floats:
         """Train on one batch, and return the numbers that it leaves."""
@@ -92,20 +79,22 @@ class SampleNumbers:
 
 def batches_of(plan: Plan, count: int, X: Floats, Y: Floats) -> list[Batch]:
     """Return that many batches in order, epoch after epoch."""
-    size, epoch = plan.batch_size, plan.clock.epochs
+    size, count = plan.batch_size, whole("samples", count, 1)
     starts = range(0, len(X), size)
-    return [
-        Batch(X[start : start + size], Y[start : start + size], epoch + i // len(starts))
-        for i, start in zip(range(whole("samples", count, 1)), cycle(starts))
-    ]
+    rates = plan.rates(count).tolist() or [plan.settings.rate] * count
+    batches = []
+    for i, start in zip(range(count), cycle(starts)):
+        rows, epochs = slice(start, start + size), i // len(starts)
+        batches.append(Batch(X[rows], Y[rows], plan.clock.epochs + epochs, rates[epochs]))
+    return batches
 
 
-def differs(actual: Floats, expected: Floats, tolerance: float) -> Flags:
+def differs(actual: Floats, expected: Floats, tolerance: float) -> NDArray[np.bool_]:
     """Compare absolutely up to a size of 1, and relatively above it. NaN differs from all."""
     return ~(abs(actual - expected) <= tolerance * np.maximum(1, abs(expected)))
 
 
-def side_by_side(values: dict[str, float], was: float | None = None) -> str:
+def side_by_side(values: Mapping[str, float], was: float | None = None) -> str:
     """List two numbers with enough digits to tell them apart, and how far each is from `was`."""
     digits = next(
         (d + 1 for d in range(5, 16) if len({f"{v:.{d}g}" for v in values.values()}) > 1), 17

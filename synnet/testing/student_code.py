@@ -1,4 +1,4 @@
-"""Run a student's code on arrays: a function, or an object that holds its own weights."""
+"""Run a student's code on arrays: an object that holds its own weights, or a function."""
 
 import copy
 import inspect
@@ -6,118 +6,101 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
-from synnet.rule.settings import Settings
+from synnet.rule.gates import Softmax
 from synnet.testing import calling
-from synnet.testing.own_arrays import (
-    ShapeError,
-    Slot,
-    arrays_in,
-    as_array,
-    find_arrays,
-    is_torch,
-    outline,
-    shaped,
-)
-from synnet.testing.runs import CorrectRun
-from synnet.testing.sample_numbers import Batch
+from synnet.testing.layouts import Layout, laid_out
+from synnet.testing.own_arrays import BIASES, THRESHOLDS, Arrays, ShapeError, is_torch
+from synnet.testing.runs import Task
 
 __tracebackhide__ = True  # pytest then shows the user's frames, and not these
 
 OFFERED = [name for name in calling.SETTINGS if name != "optimizer"]
+KEPT = "rate", "momentum", "weight_decay", "l1", "clip"  # in a model's own attributes
 
 
-class Layout(NamedTuple):
-    """One way to hand a network's numbers to code."""
-
-    biases: bool  # or thresholds
-    transposed: bool  # whether a matrix has a column for each neuron
-    samples: str  # "flat", "rows" or "columns"
-    targets: str  # "alike", "classes", or "flat" for the one output of several rows
-    vectors: str  # the shape of biases: "flat", "rows" or "columns"
-    gradients: bool  # whether the code returns those, and moves nothing
-
-    def data(self, batch: Batch) -> tuple[Any, Any]:
-        x, target = (_laid_out(rows, self.samples) for rows in (batch.X, batch.Y))
-        if self.targets == "classes":
-            classes = batch.Y.argmax(axis=1)
-            return x, classes[0] if self.samples == "flat" else classes
-        return x, target.ravel() if self.targets == "flat" else target
-
-
-def _laid_out(rows: Floats, how: str) -> Floats:
-    return np.array({"flat": rows[0], "rows": rows, "columns": rows.T}[how])
-
-
-class Code(ABC):
-    """A student's code. Its arrays go in the order W1, b1, W2, b2, ..."""
+class ArrayCode(ABC):
+    """A student's code that works on a matrix and a vector for each layer."""
 
     asks: set[str]  # the settings that it takes
     takes_rate: bool  # and so is meant to move the weights
     word: str  # its own name for the biases or thresholds
     sizes: list[int] | None = None  # if it has only these
-    owns_shapes = False
-    transposed: bool | None = None  # if the shapes of its own matrices tell
+    transposed: Sequence[bool] = (False, True)  # what it may mean by a square matrix
+    vectors: Sequence[str] = ("flat",)  # the shapes that it may be given for its biases
 
     @abstractmethod
-    def names(self, layers: int) -> list[str]: ...
+    def new(self, sizes: list[int], layout: Layout) -> Arrays:
+        """Return the arrays of a model that has not trained yet."""
 
     @abstractmethod
-    def load(self, arrays: list[Floats], layout: Layout, settings: Settings) -> list[bool]:
-        """Start afresh from these arrays, and say which of them the code holds transposed."""
+    def call(self, arrays: Arrays, given: dict[str, Any], layout: Layout) -> Any:
+        """Train those arrays on the batch that is given, or else return their gradients."""
 
     @abstractmethod
-    def train(self, x: Any, target: Any, given: dict[str, Any], gradients: bool) -> list[Floats]:
-        """Run on one batch, and return the new arrays, or else their gradients."""
-
-    @abstractmethod
-    def assign(self, arrays: list[Floats]) -> None: ...
-
-    def numbers(
-        self, correct: CorrectRun, layout: Layout, start: Floats | None = None
-    ) -> Iterator[Floats]:
-        """Train on the task's batches, and yield rows of numbers like the correct run's."""
-        row, settings = (correct.rows[0] if start is None else start), correct.task.net.settings
-        signs = [-1 if layout.biases and a.field == "threshold" else 1 for a in correct.arrays]
-        places = [array.places for array in correct.arrays]
-        turned = self.load(
-            [s * row[p] for s, p in zip(signs, places, strict=True)], layout, settings
-        )
-        places = [p.T if turn else p for p, turn in zip(places, turned, strict=True)]
-        given = settings.plain() | {"memory": {}, "epochs": 1}
-        for batch in correct.task.batches:
-            given |= {"rate": (rate := correct.rate(batch)), "batch_size": len(batch.X)}
-            arrays, row = self.train(*layout.data(batch), given, layout.gradients), row.copy()
-            for sign, where, array in zip(signs, places, arrays, strict=True):
-                values = sign * array.reshape(where.shape)
-                row[where] = row[where] - rate * values if layout.gradients else values
-            if layout.gradients:
-                self.assign([s * row[p] for s, p in zip(signs, places, strict=True)])
-            yield row
-
-    def of_any_size(self, sizes: list[int]) -> "Code":
-        """Return code that may be the same, and takes other sizes, if there is such code."""
-        return self
-
-    def describe(self, layout: Layout, correct: CorrectRun) -> str:
+    def describe(self, task: Task, layout: Layout) -> str:
         """Say what the code was given."""
-        x, target = layout.data(correct.task.batches[0])
-        targets = "class numbers" if layout.targets == "classes" else "target"
-        return (
-            f"{'biases to add' if layout.biases else 'thresholds to subtract'}, "
-            f"x of shape {x.shape} and {targets} of shape {np.shape(target)}"
-            f"{', and taken to return gradients' if layout.gradients else ''}."
-        )
+
+    def layouts(self, task: Task, fixed: dict[str, Any]) -> list[Layout]:
+        """Return the layouts that may be meant, the likeliest first."""
+        _check_matrices(task)
+        net, targets = task.net, ["alike"]
+        is_bias = bool(BIASES.search(self.word)) or net.notation == "bias"
+        is_one_hot = all(np.isin(batch.Y, (0, 1)).all() for batch in task.batches)
+        if is_one_hot and isinstance(net.outputs[0].gate, Softmax):
+            targets.append("classes")
+        if len(net.outputs) == 1:
+            targets.append("flat")
+        choices: dict[str, Sequence[Any]] = {
+            "gradients": [False] if self.takes_rate else [False, True],
+            "targets": targets,
+            "vectors": self.vectors,
+            "samples": ["rows", "columns"] if net.settings.batched else ["flat", "rows", "columns"],
+            "biases": [False] if THRESHOLDS.search(self.word) else [is_bias, not is_bias],
+            "transposed": self.transposed,
+        }
+        choices |= {name: [value] for name, value in fixed.items()}
+        every = product(*choices.values())
+        return [Layout(**dict(zip(choices, values, strict=True))) for values in every]
+
+    def names(self, task: Task, layout: Layout) -> list[str]:
+        return self.new(task.sizes, layout).names
+
+    def numbers(self, task: Task, layout: Layout, start: Floats) -> Iterator[Floats]:
+        """Train on the task's batches, and yield rows of numbers like the correct ones."""
+        arrays, settings = self.new(task.sizes, layout), task.net.settings
+        places = [*arrays.arrange(task.arrays, layout.transposed)]
+        signs = np.ones_like(start)
+        signs[np.concatenate(task.arrays[1::2])] = -1 if layout.biases else 1
+        row = signs * start
+        arrays.write([row[each] for each in places])
+        given: dict[str, Any] = settings.plain() | {"memory": {}, "epochs": 1, "optimizer": None}
+        if is_torch(arrays.model) and "optimizer" in self.asks:
+            given["optimizer"] = calling.torch_optimizer(arrays.model, settings)
+        for batch in task.batches:
+            x, target = layout.data(batch)
+            given |= {"x": x, "target": target, "rate": batch.rate, "batch_size": len(batch.X)}
+            before = arrays.read() if layout.gradients else []
+            answer = self.call(arrays, given, layout)
+            if layout.gradients:
+                _check_unmoved(before, arrays.read())
+                steps = zip(before, arrays.found_in(answer), strict=True)
+                arrays.write([array - batch.rate * gradient for array, gradient in steps])
+            for where, values in zip(places, arrays.read(), strict=True):
+                row[where] = values
+            yield signs * row
 
 
-class Function(Code):
+class Function(ArrayCode):
     """function(weights, biases, x, target), which returns arrays or changes them in place."""
+
+    vectors = "flat", "rows", "columns"
 
     def __init__(self, function: Callable[..., Any]) -> None:
         calling.check_signature(function, ("weights", "biases", "x", "target"), OFFERED)
@@ -126,48 +109,34 @@ class Function(Code):
         own = [*inspect.signature(function).parameters.values()][:2]
         plain = [each.name for each in own if each.kind != each.VAR_POSITIONAL]
         self.weights, self.word = plain if len(plain) == 2 else ("weights", "offsets")
-        self.arrays: list[Floats] = []
 
-    def names(self, layers: int) -> list[str]:
-        return [f"{name}[{k}]" for k in range(layers) for name in (self.weights, self.word)]
+    def new(self, sizes: list[int], layout: Layout) -> Arrays:
+        shapes = [(m, n) if layout.transposed else (n, m) for m, n in pairwise(sizes)]
+        lists = {
+            self.weights: [np.zeros(shape) for shape in shapes],
+            self.word: [laid_out(np.zeros((1, size)), layout.vectors) for size in sizes[1:]],
+        }
+        return Arrays(lists, [f"{name}[{k}]" for k in range(len(shapes)) for name in lists], sizes)
 
-    def load(self, arrays: list[Floats], layout: Layout, settings: Settings) -> list[bool]:
-        matrices = [(a.T if layout.transposed else a).copy() for a in arrays[::2]]
-        vectors = [_laid_out(a[None], layout.vectors) for a in arrays[1::2]]
-        self.arrays = [a for pair in zip(matrices, vectors, strict=True) for a in pair]
-        return [layout.transposed] * len(arrays)
+    def call(self, arrays: Arrays, given: dict[str, Any], layout: Layout) -> Any:
+        lists = arrays.model
+        answer = calling.call(self.function, (*lists.values(), given["x"], given["target"]), given)
+        in_place = answer is None or isinstance(answer, float)  # it may return its loss
+        if not (layout.gradients or in_place):
+            new = arrays.found_in(answer)
+            lists[self.weights], lists[self.word] = new[::2], new[1::2]
+        return answer
 
-    def assign(self, arrays: list[Floats]) -> None:
-        self.arrays = [new.reshape(old.shape) for new, old in zip(arrays, self.arrays, strict=True)]
-
-    def train(self, x: Any, target: Any, given: dict[str, Any], gradients: bool) -> list[Floats]:
-        shapes, lists = [a.shape for a in self.arrays], (self.arrays[::2], self.arrays[1::2])
-        before = copy.deepcopy(self.arrays) if gradients else []
-        answer = calling.call(self.function, (*lists, x, target), given)
-        if gradients:
-            _check_unmoved(before, [a for pair in zip(*lists, strict=True) for a in pair])
-        # In place, it may return nothing or its loss.
-        in_place = not gradients and (answer is None or isinstance(answer, float))
-        try:
-            self.arrays = arrays_in(
-                lists if in_place else answer, shapes, self.names(len(lists[0]))
-            )
-        except ShapeError as error:
-            raise ShapeError(f"{error}. It returned {outline(answer)}") from None
-        return self.arrays
-
-    def describe(self, layout: Layout, correct: CorrectRun) -> str:
-        shapes = [a.places.shape[:: -1 if layout.transposed else 1] for a in correct.arrays[::2]]
+    def describe(self, task: Task, layout: Layout) -> str:
+        shapes = self.new(task.sizes, layout).shapes[::2]
         return (
-            f"Your function was given weights of shapes {shapes}, for "
-            f"{'x @ W' if layout.transposed else 'W @ x'}, {super().describe(layout, correct)}"
+            f"Your function was given weights of shapes {shapes}, "
+            f"for {'x @ W' if layout.transposed else 'W @ x'}, {layout.describe(task.batches[0])}"
         )
 
 
-class Model(Code):
+class Model(ArrayCode):
     """An object or a dict that holds arrays, or something that makes one for any sizes."""
-
-    owns_shapes = True
 
     def __init__(
         self,
@@ -178,23 +147,24 @@ class Model(Code):
     ) -> None:
         self.source, self.step, self.named = source, step, names
         self.makes = isinstance(source, type) or inspect.isroutine(source)
-        self.model = self._make(sizes) if self.makes else source
-        self.slots = find_arrays(self.model, names)
-        own = _sizes(self.model, self.slots, sizes)
-        self.sizes = None if self.makes and own == sizes else own
-        for slot, (inputs, neurons) in zip(self.slots[::2], pairwise(own), strict=True):
-            if slot and inputs != neurons:
-                self.transposed = len(slot.get(self.model)) == inputs
-        self.word = self.slots[1].word if self.slots[1] else "biases"
+        model = self._make(sizes) if self.makes else source
+        arrays = Arrays(model, names, sizes)
+        self.sizes = None if self.makes and arrays.sizes == sizes else arrays.sizes
+        for shape, (inputs, neurons) in zip(
+            arrays.shapes[::2], pairwise(arrays.sizes), strict=True
+        ):
+            if inputs != neurons:
+                self.transposed = [shape[0] == inputs]
+        self.word = arrays.slots[1].word
         if step:
-            offered = [*calling.SETTINGS] if is_torch(self.model) else OFFERED
+            offered = [*calling.SETTINGS] if is_torch(model) else OFFERED
             calling.check_signature(step, ("model", "x", "target"), offered)
             self.asks = {*calling.wishes(step, 3).values()}
         else:
-            self.methods = calling.methods_of(self.model)
-            wishes = (calling.wishes(getattr(self.model, name)) for name in self.methods)
+            self.methods = calling.methods_of(model)
+            wishes = (calling.wishes(getattr(model, name)) for name in self.methods)
             self.asks = {key for each in wishes for key in each.values()}
-        kept = {key for _, _, key in _settings_in(self.model)}
+        kept = {key for _, _, key in _settings_in(model)}
         self.takes_rate = bool({"rate", "optimizer"} & (self.asks if step else self.asks | kept))
         self.asks |= kept
 
@@ -211,7 +181,7 @@ class Model(Code):
                 errors.append(error)
                 continue
             with suppress(InvalidValueError):
-                if _sizes(model, find_arrays(model, self.named), sizes) == sizes:
+                if Arrays(model, self.named, sizes).sizes == sizes:
                     break
         if model is None:
             raise InvalidValueError(
@@ -220,93 +190,55 @@ class Model(Code):
             )
         return model
 
-    def of_any_size(self, sizes: list[int]) -> Code:
-        return self if self.makes else Model(type(self.source), sizes, self.step, self.named)
+    def new(self, sizes: list[int], layout: Layout) -> Arrays:
+        model = self._make(sizes) if self.makes else copy.deepcopy(self.source)
+        if (arrays := Arrays(model, self.named, sizes)).sizes != sizes:
+            raise InvalidValueError(
+                f"the model has the sizes {arrays.sizes}, and the network {sizes}"
+            )
+        return arrays
 
-    def names(self, layers: int) -> list[str]:
-        return [slot.name if slot else "(no biases)" for slot in self.slots]
-
-    def load(self, arrays: list[Floats], layout: Layout, settings: Settings) -> list[bool]:
-        sizes = [arrays[0].shape[1], *map(len, arrays[1::2])]
-        self.model = self._make(sizes) if self.makes else copy.deepcopy(self.source)
-        self.slots, self.arrays = find_arrays(self.model, self.named), arrays
-        if (own := _sizes(self.model, self.slots, sizes)) != sizes:
-            raise InvalidValueError(f"the model has the sizes {own}, and the network {sizes}")
-        self.shapes = [
-            np.shape(slot.get(self.model)) if slot else array.shape
-            for slot, array in zip(self.slots, arrays, strict=True)
-        ]
-        turned = [
-            a.ndim == 2 and (layout.transposed if a.shape == a.T.shape else shape != a.shape)
-            for a, shape in zip(arrays, self.shapes, strict=True)
-        ]
-        self.assign([a.T if turn else a for a, turn in zip(arrays, turned, strict=True)])
-        self.optimizer = None
-        if is_torch(self.model) and "optimizer" in self.asks:
-            self.optimizer = calling.torch_optimizer(self.model, settings)
-        return turned
-
-    def assign(self, arrays: list[Floats]) -> None:
-        for slot, array, shape in zip(self.slots, arrays, self.shapes, strict=True):
-            if slot:
-                slot.set(self.model, array.reshape(shape))
-
-    def train(self, x: Any, target: Any, given: dict[str, Any], gradients: bool) -> list[Floats]:
-        model = self.model
+    def call(self, arrays: Arrays, given: dict[str, Any], layout: Layout) -> Any:
+        model, data = arrays.model, {key: given[key] for key in ("x", "target")}
         for holder, name, key in _settings_in(model):
             setattr(holder, name, given[key])
-        for group in self.optimizer.param_groups if self.optimizer else ():
+        for group in given["optimizer"].param_groups if given["optimizer"] else ():
             group["lr"] = given["rate"]
-        if is_torch(self.slots[0].get(model), "Tensor"):  # type: ignore[union-attr]
-            x, target = map(sys.modules["torch"].tensor, (x, target))
-        given = given | {"optimizer": self.optimizer, "x": x, "target": target}
-        before = self._read() if gradients else []
+        if is_torch(arrays.slots[0].get(), "Tensor"):
+            data = {key: sys.modules["torch"].tensor(value) for key, value in data.items()}
         if self.step:
-            answer = calling.call(self.step, (model, x, target), given)
+            answer = calling.call(self.step, (model, *data.values()), given)
         else:
-            answer = calling.call_methods(model, self.methods, given)
-        if gradients:
-            _check_unmoved(before, self._read())
-            return arrays_in(answer, self.shapes, self.names(0))
-        if isinstance(model, dict) and isinstance(answer, dict) and answer.keys() >= model.keys():
+            answer = calling.call_methods(model, self.methods, given | data)
+        are_dicts = isinstance(model, dict) and isinstance(answer, dict)
+        if are_dicts and answer.keys() >= model.keys() and not layout.gradients:
             model.update(answer)
-        return self._read()
+        return answer
 
-    def _read(self) -> list[Floats]:
-        return [
-            shaped(as_array(slot.get(self.model)), self.shapes[i], slot.name, i % 2 == 1)
-            if slot
-            else self.arrays[i]
-            for i, slot in enumerate(self.slots)
-        ]
-
-    def describe(self, layout: Layout, correct: CorrectRun) -> str:
+    def describe(self, task: Task, layout: Layout) -> str:
         copied = "A new model" if self.makes else "A copy of your model"
         how = "step" if self.step else ", then ".join(self.methods)
         return (
             f"{copied} was trained by calling {how}. It was given the network's weights, "
-            f"{super().describe(layout, correct)}"
+            f"{layout.describe(task.batches[0])}"
         )
+
+
+def _check_matrices(task: Task) -> None:
+    if task.net.plan().has_dropout:
+        raise InvalidValueError("code on arrays cannot know who is dropped, so use dropout=0")
+    for before, layer in pairwise(task.net.columns):
+        for neuron in layer:
+            if {synapse.source for synapse in neuron.synapses_in} != {*before}:
+                raise InvalidValueError(
+                    f"code on matrices needs full layers, but {neuron.name} does not listen to "
+                    "just the whole layer before it"
+                )
 
 
 def _check_unmoved(before: list[Floats], after: list[Floats]) -> None:
     if not all(map(np.array_equal, before, after)):
         raise ShapeError("it changed the weights, though it was to return only their gradients")
-
-
-def _sizes(model: object, slots: list[Slot | None], likely: list[int]) -> list[int]:
-    """Return the sizes of a model's layers. Where it has no biases to tell, `likely` is tried."""
-    shapes = [np.shape(slot.get(model)) if slot else () for slot in slots]
-    counts = [int(np.prod(shape)) for shape in shapes]
-    sizes = [counts[0] // counts[1], *counts[1::2]] if slots[1] else likely
-    wanted = [sorted(pair) for pair in pairwise(sizes)]
-    if wanted != [sorted(shape) for shape in shapes[::2]]:
-        found = ", ".join(f"{s.name} {shape}" for s, shape in zip(slots, shapes, strict=True) if s)
-        raise InvalidValueError(
-            f"the shapes of the model's arrays do not make the layers of a network: {found}. "
-            'Give net, and name the arrays in order, as in arrays=["W1", "b1", "W2", "b2"]'
-        )
-    return sizes
 
 
 def _settings_in(model: Any) -> Iterator[tuple[object, str, str]]:
@@ -315,8 +247,6 @@ def _settings_in(model: Any) -> Iterator[tuple[object, str, str]]:
     parts += [each for part in parts if isinstance(part, list) for each in part]
     for holder in model, *parts:
         for name, value in [*getattr(holder, "__dict__", {}).items()]:
-            key = calling.MEANINGS.get(name.lower())
-            if key in ("rate", "momentum", "weight_decay", "l1", "clip") and isinstance(
-                value, int | float
-            ):
+            key = calling.MEANINGS.get(name.lower(), "")
+            if key in KEPT and isinstance(value, int | float):
                 yield holder, name, key

@@ -1,25 +1,50 @@
-"""Refuse a subclass of `Neuron` that a check would pass without ever running its code."""
+"""Run a subclass of `Neuron`, and refuse one that would pass without its code ever running."""
 
 import difflib
 import inspect
 from collections.abc import Iterator
 from types import CodeType
+from typing import Any
 
+from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
+from synnet.network.pairings import check_neurons
 from synnet.rule.fields import unmarked
 from synnet.rule.neuron import Neuron
+from synnet.testing.layouts import Layout
+from synnet.testing.runs import Run, Task
 
 RULE = (*(name for name, value in vars(Neuron).items() if inspect.isfunction(value)), "gate")[1:]
 
 
-def check_overrides(subclass: type[Neuron]) -> None:
-    """Refuse a subclass that leaves the whole rule to `Neuron`, since it could only pass."""
-    check_spelling(subclass)
-    if subclass is not Neuron and _inherited(subclass) == [*RULE]:
-        raise InvalidValueError(
-            f"{subclass.__name__} overrides no part of the rule, so the check could not fail. "
-            f"Define one of {', '.join(RULE[:5])}"
-        )
+class Subclass:
+    """A student's rule. It has the methods of `ArrayCode`, and sees the network as it is."""
+
+    sizes, asks, word = None, frozenset({"momentum"}), ""
+
+    def __init__(self, neuron_type: type[Neuron]) -> None:
+        check_spelling(neuron_type)
+        if neuron_type is not Neuron and _inherited(neuron_type) == [*RULE]:
+            raise InvalidValueError(
+                f"{neuron_type.__name__} overrides no part of the rule, so the check could not "
+                f"fail. Define one of {', '.join(RULE[:5])}"
+            )
+        self.neuron_type = neuron_type
+
+    def layouts(self, task: Task, fixed: dict[str, Any]) -> list[Layout]:
+        return [Layout(biases=task.net.notation == "bias")]
+
+    def names(self, task: Task, layout: Layout) -> list[str]:
+        words = "weights", "biases" if layout.biases else "thresholds"
+        return [f"{word} of layer {k}" for k in range(1, len(task.sizes)) for word in words]
+
+    def numbers(self, task: Task, layout: Layout, start: Floats) -> Iterator[Floats]:
+        run = Run(task, self.neuron_type)
+        check_neurons(run.plan.settings, run.plan.active)
+        return map(run.train, task.batches)
+
+    def describe(self, task: Task, layout: Layout) -> str:
+        return ""
 
 
 def check_spelling(subclass: type[Neuron]) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -76,6 +77,7 @@ class ChangedRun(Run):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task, type("Changed", (Changed,), {"run": self}))
+        self.start = State(self.plan)
         self.position = {
             neuron: (depth, place)
             for depth, column in enumerate(self.net.columns)
@@ -87,7 +89,7 @@ class ChangedRun(Run):
         self.present: Table = defaultdict(list)
         self.ahead: Table = {}  # from the previous try at this batch
         self.moved: dict[Synapse, float] = {}
-        self.looked_ahead = self.finding_blame = False
+        self.looked_ahead = False
         self.weight_error = 0.0
         self.batch = task.batches[0]
         self.rows_trained = 0
@@ -106,8 +108,8 @@ class ChangedRun(Run):
             for neuron in neurons:
                 self.changes[neuron].setdefault(term, []).append(change)
         self.past.clear()
-        self.finding_blame = False
-        return self.numbers()
+        self.start.restore()
+        return map(self.train, self.task.batches)
 
     def train(self, batch: Batch) -> Floats:
         before = self.start if batch is self.task.batches[0] else State(self.plan)
@@ -142,36 +144,33 @@ class Changed(Neuron):
                 value = change(value, site)
         return value
 
-    def _swap(self, name: str, synapses: list[Synapse], slot: str) -> Callable[[], None]:
-        """Change a weight of each synapse, and return a function that puts them back."""
+    @contextmanager
+    def _changed(self, name: str, synapses: list[Synapse], slot: str) -> Iterator[None]:
+        """Change a weight of each synapse, inside this block."""
         kept = [(s, getattr(s, slot)) for s in synapses] if name in self.run.changes[self] else []
         for synapse, value in [(s, self.term(name, value, s)) for s, value in kept]:
             setattr(synapse, slot, value)
-
-        def put_back() -> None:
-            for synapse, value in kept:
-                setattr(synapse, slot, value)
-
-        return put_back
+        yield
+        for synapse, value in kept:
+            setattr(synapse, slot, value)
 
     def calculate_output(self) -> None:
         if FORWARD.isdisjoint(self.run.changes[self]):
             super().calculate_output()
             return
         self.gate, threshold = self.term("gate", self.gate), self.threshold
-        put_back = self._swap("weight", self.synapses_in, "_weight")
         self._threshold = self.term("threshold", threshold)
-        super().calculate_output()
-        # The sum and the activation are changed by way of the threshold.
-        total = self.activation + self.threshold
-        wanted = self.term("activation", self.term("sum", total) - self.threshold)
-        self._threshold = total - wanted
-        super().calculate_output()
+        with self._changed("weight", self.synapses_in, "_weight"):
+            super().calculate_output()
+            # The sum and the activation are changed by way of the threshold.
+            total = self.activation + self.threshold
+            wanted = self.term("activation", self.term("sum", total) - self.threshold)
+            self._threshold = total - wanted
+            super().calculate_output()
         self._threshold = threshold
-        put_back()
 
     def slope(self) -> float:
-        return 1.0 if self.run.finding_blame else float(self.term("slope", super().slope()))
+        return float(self.term("slope", super().slope()))
 
     def output_train(self, target: float, settings: Settings) -> None:
         self.output = self.gate_output = self.term("output", self.output)
@@ -182,23 +181,19 @@ class Changed(Neuron):
 
     def hidden_train(self, settings: Settings) -> None:
         slot = "_weight" if settings.batched else "prev_weight"
-        put_back = self._swap("back weight", self.synapses_out, slot)
-        self.run.finding_blame = True  # with a slope of 1, the rule's error is the blame
-        super().hidden_train(settings)
-        self.run.finding_blame = False
-        put_back()
-        if not self.dropped:
-            self.run.blame[self] = self.error = self.term("blame", self.error)
-            self.error *= self.slope()
-            self.update_weights(settings)
+        with self._changed("back weight", self.synapses_out, slot):
+            super().hidden_train(settings)
+
+    def gather_blame(self, settings: Settings) -> float:
+        self.run.blame[self] = self.term("blame", super().gather_blame(settings))
+        return self.run.blame[self]
 
     def update_weights(self, settings: Settings) -> None:
-        if not self.run.finding_blame:
-            error = self.term("error", self.error)
-            self.run.weight_error = self.term("weight error", error)
-            self.error = self.term("threshold error", error)
-            super().update_weights(settings)
-            self.error = self.term("back error", error)
+        error = self.term("error", self.error)
+        self.run.weight_error = self.term("weight error", error)
+        self.error = self.term("threshold error", error)
+        super().update_weights(settings)
+        self.error = self.term("back error", error)
 
     def weight_gradient(self, synapse: Synapse) -> float:
         source = synapse.source

@@ -43,7 +43,7 @@ def record_trace(
     X, Y = X[:used], Y[:used]
     if not np.isfinite(run).all():
         raise InvalidValueError("training diverges on these rows; lower the rate or scale X")
-    numbers = zip(map(str, reader.entries), run.T.tolist(), strict=True)
+    numbers = zip(_names(reader), run.T.tolist(), strict=True)
     lines = ",\n".join(map(json.JSONEncoder(ensure_ascii=False).encode, numbers))
     head = f'"format": "{FORMAT}",\n"X": {X.tolist()},\n"Y": {Y.tolist()}'
     write_atomically(path, f'{{{head},\n"numbers": [\n{lines}\n]}}\n'.encode())
@@ -53,7 +53,7 @@ def assert_matches_trace(net: Network, path: PathLike, *, tolerance: float = TOL
     """Fail unless training on the recorded rows gives the recorded numbers. `net` is unchanged."""
     reader, tolerance = _reader(net), number("tolerance", tolerance, 0)
     X, Y, names, recorded = _read(path)
-    for now, then in zip_longest(map(str, reader.entries), names, fillvalue="end"):
+    for now, then in zip_longest(_names(reader), names, fillvalue="end"):
         if now != then:
             raise AssertionError(
                 f"The wiring is not that of {path}: it has the {then} where the network has "
@@ -61,11 +61,14 @@ def assert_matches_trace(net: Network, path: PathLike, *, tolerance: float = TOL
             )
     run = _trace(reader, len(recorded) - 1, *as_samples(reader.plan, X, Y))
     if len(wrong := np.argwhere(differs(run, recorded, tolerance))):
-        row, place = wrong[0]
+        row, place = wrong[0].tolist()
         step = "sample" if reader.plan.batch_size == 1 else "batch"
         when = f"on {step} {row - 1}" if row else "before any training (is the seed the same?)"
-        entry, sign = reader.entries[place].in_notation(network_of(net).notation)
-        values = {"now": sign * run[row, place], "recorded": sign * recorded[row, place]}
+        entry = reader.entry(place, network_of(net).notation)
+        values = {
+            "now": entry.sign * run[row, place],
+            "recorded": entry.sign * recorded[row, place],
+        }
         raise AssertionError(
             f"The {entry} is the first number that differs from {path}, {when}:\n"
             f"{side_by_side(values)}\nIf the change is meant, call record_trace again."
@@ -79,6 +82,10 @@ def _reader(net: Network) -> SampleNumbers:
             "after some training, and compare with assert_networks_close"
         )
     return SampleNumbers(network_of(net).plan())
+
+
+def _names(reader: SampleNumbers) -> list[str]:
+    return [str(reader.entry(place)) for place in range(len(reader.numbers))]
 
 
 def _trace(reader: SampleNumbers, count: int, X: Floats, Y: Floats) -> Floats:

@@ -171,9 +171,34 @@ def test_a_mistake_on_a_large_network_is_named_on_a_small_one():
 
 
 @pytest.mark.usefixtures("no_search")
+def test_a_large_network_is_probed_on_a_small_one_unless_the_code_has_one_size():
+    def of_one_size(W, b, x, y, lr):
+        train(W, b, x.reshape(-1, 100), y, lr)
+
+    train, large = edited("batches", "D[k].mean(axis=0)", "D[k][-1]"), net([100, 50, 2])
+    assert first_divergence(train, large).network == "5-4-2 in batches of 6"
+    assert first_divergence(of_one_size, large).network == "100-50-2 in batches of 5"
+
+
+@pytest.mark.usefixtures("no_search")
 def test_code_that_moves_its_weights_is_not_passed_for_returning_the_right_gradients():
     train = edited("gradients", "    return", "    weights[0] += 1\n    return")
     assert first_divergence(train, net(gate="tanh"))
+
+
+def test_a_function_that_works_in_place_may_keep_its_arrays():
+    def train(W, b, x, y, rate, memory):
+        batches(*memory.setdefault("arrays", (W, b)), x, y, rate)
+
+    assert first_divergence(train) is None
+
+
+def test_a_model_without_biases_is_told_so():
+    def step(model, x, y, rate):
+        batches([model["W1"], model["W2"]], [np.zeros(4), np.zeros(2)], x, y, rate)
+
+    found = first_divergence({"W1": np.ones((3, 4)), "W2": np.ones((4, 2))}, step=step)
+    assert found.mistakes == ("thresholds not trained",)
 
 
 def test_arrays_with_unusual_names_can_be_named():
@@ -192,6 +217,8 @@ def test_arrays_with_unusual_names_can_be_named():
     [
         ((batches,), {"mean_over": "columns"}, "rows, all, nothing"),
         ((batches,), {"step": print}, "step and arrays are for an object"),
+        (({"W": np.ones((2, 3))},), {"arrays": []}, "arrays must name"),
+        (({"W": np.ones((2, 3)), "b": np.ones(0)},), {}, "do not make the layers"),
         ((Neuron,), {"half": False}, "not for a Neuron subclass"),
         (({"W": np.ones((2, 3)), "b": np.ones(2)},), {}, "step=lambda"),
         (
@@ -204,3 +231,13 @@ def test_arrays_with_unusual_names_can_be_named():
 def test_a_check_that_cannot_be_set_up_is_refused(arguments, options, message):
     with pytest.raises(SynnetError, match=message):
         first_divergence(*arguments, **options)
+
+
+def test_the_correct_run_of_a_large_task_follows_the_schedule_and_the_loss_when_compiled():
+    task, rng = (
+        net([60, 30, 2], batch_size=40, schedule="exponential:0.5"),
+        np.random.default_rng(0),
+    )
+    task.copy().fit(X := rng.random((70, 60)), Y := rng.random((70, 2)), 1, engine="compiled")
+    sums = edited("batches", "= (A[-1]", "= len(X) * (A[-1]")
+    assert first_divergence(sums, task, X, Y, mean_over="nothing", others=False) is None

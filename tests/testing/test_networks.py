@@ -182,3 +182,11 @@ def test_sequences_are_learned_or_their_worst_time_step_is_named(tmp_path):
         assert_learns(make, X, Y, 1, seeds=1)
     with pytest.raises(SynnetError, match="has delays"):
         record_trace(make(0), X, Y, tmp_path / "trace.json")
+
+
+def test_a_recurrent_network_that_fails_to_learn_is_diagnosed():
+    def make(seed):
+        return Network([1, 2, 1], recurrent=True, rate=0, seed=seed)
+
+    with pytest.raises(AssertionError, match="The rate is 0"):
+        assert_learns(make, [[[1], [0]], [[0], [0]]], [[1], [0]], 1, seeds=1)

@@ -95,35 +95,15 @@ class Recorder:
         slope = self._slope(rerun.before) if phase == "backward" else None
         loss = act(rerun.calls)
         target = math.nan if self.column is None else targets[self.column]
-        return Event(
-            rerun.position,
-            *when,
-            neuron=self.name,
-            phase=phase,
-            role=self.role,
-            gate=neuron.gate.name,
-            before=before,
-            after=numbers(neuron),
-            sources=self.sources,
-            inputs=inputs,
-            frozen=frozen,
-            threshold_frozen=neuron.threshold_frozen,
-            dests=self.dests,
-            dest_weights=dest_weights,
-            dest_errors=dest_errors,
-            slope=slope,
-            target=None if math.isnan(target) else target,
-            dropped=neuron.dropped,
-            scale=neuron.scale,
-            saturated=not neuron.dropped and is_saturated(neuron.gate, neuron.gate_output),
-            rate=settings.rate,
-            momentum=settings.momentum,
-            weight_decay=settings.weight_decay,
-            loss_name=settings.loss.name,
-            custom=self.custom,
-            time=None if phase == "update" else self.time,
-            loss=loss,
-        )
+        saturated = not neuron.dropped and is_saturated(neuron.gate, neuron.gate_output)
+        return Event(  # in the order of its fields, since so many keywords take a tenth of a step
+            rerun.position, *when, self.name, phase, self.role, neuron.gate.name,
+            before, numbers(neuron), self.sources, inputs, frozen, neuron.threshold_frozen,
+            self.dests, dest_weights, dest_errors, slope, None if math.isnan(target) else target,
+            neuron.dropped, neuron.scale, saturated,
+            settings.rate, settings.momentum, settings.weight_decay, settings.loss.name,
+            self.custom, None if phase == "update" else self.time, loss,
+        )  # fmt: skip
 
     def _slope(self, before: State) -> float | None:
         """Return the slope that the built-in rule is about to use, if that is what will run."""

@@ -4,12 +4,13 @@ import dis
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import pairwise
-from operator import attrgetter, call
+from keyword import iskeyword
+from operator import call
 from types import CodeType, FunctionType, NoneType
 from typing import Any, Self
 
 from synnet.rule.components import Component
-from synnet.rule.fields import own_fields, unmarked
+from synnet.rule.fields import own_fields, reader, unmarked
 from synnet.rule.neuron import Neuron
 from synnet.rule.node import Node
 from synnet.rule.synapse import Synapse
@@ -32,7 +33,7 @@ class RuleCode:
         for kind in {*self.kinds, *own}:
             members = (each for base in kind.__mro__[:-1] for each in vars(base).items())
             if names := {name for name, value in members if _function(value)} - FIXED:
-                getter = partial(attrgetter(*sorted(names)), kind)
+                getter = partial(reader(*sorted(filter(_is_name, names))), [kind])
                 self._reads[f"a method of {kind.__name__}", id(kind)] = getter
         members = (each for kind in own for each in vars(kind).items())
         self._follow([f for _, value in members if (f := _function(value))], own)
@@ -72,6 +73,10 @@ class RuleCode:
 
     def __reduce__(self) -> Any:
         return RuleCode, (self.kinds,)
+
+
+def _is_name(text: str) -> bool:
+    return text.isidentifier() and not iskeyword(text)
 
 
 def _is_users(thing: Any) -> bool:

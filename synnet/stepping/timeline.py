@@ -166,7 +166,8 @@ class Timeline:
             loss = event.loss
         else:
             loss = act(calls)
-        self._check_repeat(position, neuron)
+        if not plan.is_stock:  # built-in code depends on nothing that replay leaves out
+            self._check_repeat(position, neuron)
         ends_sample = self.turn + 1 == len(steps)
         epoch_loss = self._end_sample(neuron, row, loss) if ends_sample else None
         self.position, self.turn = position, 0 if ends_sample else self.turn + 1

@@ -145,6 +145,24 @@ def test_a_move_by_batch_knows_that_the_last_batch_of_an_epoch_is_shorter():
     assert [(stepper.back_batch(n), stepper.samples)[1] for n in (1, 2, 5)] == [7, 3, 0]
 
 
+def test_each_field_of_an_event_holds_what_its_name_says():
+    net = Network([1, 1, 1], gate="tanh", rate=0.3, momentum=0.2, weight_decay=0.1, seed=0)
+    neuron, output = net["h1_0"], net["o0"]
+    neuron.dropout, neuron.threshold_frozen, weight = 0.2, True, net["h1_0", "o0"].weight
+    event = Stepper(net, [[0.7]], [0.4]).step_epoch(1)._asdict()
+    assert event.pop("before").error == 0 != event.pop("after").error
+    assert event.pop("loss") == event.pop("epoch_loss") == (0.4 - output.output) ** 2 / 2
+    assert event == {
+        "position": 4, "epoch": 0, "sample": 0, "row": 0, "neuron": "h1_0", "phase": "backward",
+        "role": "hidden", "gate": "tanh", "sources": ("i0",), "inputs": (0.7,), "frozen": (False,),
+        "threshold_frozen": True, "dests": ("o0",), "dest_weights": (weight,),
+        "dest_errors": (output.error,), "slope": (1 - neuron.gate_output**2) * 1.25, "target": None,
+        "dropped": False, "scale": 1.25, "saturated": False, "rate": 0.3, "momentum": 0.2,
+        "weight_decay": 0.1, "loss_name": "squared", "custom": (), "time": None, "finite": True,
+        "diverged": False,
+    }  # fmt: skip
+
+
 def test_going_back_stops_at_the_start():
     stepper = xor()
     start = bits(stepper.net)

@@ -167,6 +167,7 @@ def test_the_legend_of_huge_weights_stays_short(tmp_path):
 def test_characters_that_no_font_has_give_one_clear_warning(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr("synnet.diagram.paint.canvas.EAST_ASIAN", ())
     stepper = Stepper(Network([2, 1], inputs=["面积", "房间"]), [[0, 1]], [1])
-    with pytest.warns(UserWarning, match="such as 面.*svg.*Noto Sans CJK") as caught:
-        export(stepper, tmp_path / f"n.{suffix}", dpi=30)
-    assert len(caught) == 1
+    for _ in range(2):  # a later export warns too
+        with pytest.warns(UserWarning, match="such as 面.*svg.*Noto Sans CJK") as caught:
+            export(stepper, tmp_path / f"n.{suffix}", dpi=30)
+        assert len(caught) == 1

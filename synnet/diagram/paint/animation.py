@@ -22,12 +22,11 @@ from synnet.diagram.paint.pictures import render
 from synnet.diagram.scene import Scenery
 from synnet.diagram.scene.labels import ANCHORS
 from synnet.diagram.scene.schema import Scene, Words
-from synnet.diagram.widths import ems
 from synnet.errors import InvalidValueError, number, whole
 
 STEP_SECONDS, RUN_SECONDS, LAST_SECONDS = 2.0, 0.15, 3.0  # for which a frame stands
 GIF_DPI, GIF_PIXELS = 120, 1400  # the latter along the longer side, unless dpi is given
-SPACE = ems(" ")
+SPACE = 0.42  # between the ink of two words, as a share of their size
 
 
 def _run(stepper: Any, scenery: Scenery, epochs: int) -> Iterator[Scene]:
@@ -100,6 +99,7 @@ def to_gif(
     frames = [marks for _, marks in _frames(stepper, samples, epochs, options)]
     inches = max(frames[0].inches)
     dpi = min(dpi or GIF_DPI, GIF_PIXELS * (2 if dpi else 1) / inches)
+    _outline.cache_clear()  # so that each GIF warns of its own missing characters
     with own_style():
         first, *rest = (_bitmap(marks, dpi) for marks in frames)
     times = [1000 * seconds] * len(rest) + [1000 * max(seconds, LAST_SECONDS)]
@@ -150,10 +150,9 @@ def _draw_words(renderer: Any, lines: list[Words], place: Affine2D) -> None:
 
 @lru_cache(maxsize=4096)
 def _outline(word: str, bold: bool) -> tuple[Path, float]:
-    """Return a word's letters at size 1, and its width, with equal room at both ends."""
-    family = literal(word)["fontfamily"]
-    font = FontProperties(family=family, weight="bold" if bold else "normal")
+    """Return a word's letters at size 1, and their width. Measuring warns of missing ones."""
+    family, size = literal(word)["fontfamily"], text_to_path.FONT_SCALE
+    font = FontProperties(family=family, weight="bold" if bold else "normal", size=size)
+    width = text_to_path.get_text_width_height_descent(word, font, ismath=False)[0]
     points, codes = text_to_path.get_text_path(font, word)
-    points, codes = np.reshape(points, (-1, 2)) / text_to_path.FONT_SCALE, np.array(codes)
-    xs = points[codes != Path.CLOSEPOLY, 0]
-    return Path(points, codes), xs.min() + xs.max() if len(xs) else 0.0
+    return Path(np.reshape(points, (-1, 2)) / size, codes), width / size

@@ -51,7 +51,7 @@ class Timeline:
         self.next_edit = NEVER  # the position at which this era ends
         self.end = NEVER  # the position of the step on which the run diverges
         self._replaced: dict[Era, Future] = {}  # by the era that took its place
-        self._results: dict[tuple[Era, int], tuple[float, ...]] = {}
+        self._results: dict[int, tuple[Era, int, tuple[float, ...]]] = {}
         self._recorders: dict[Neuron, Recorder] = {}  # of this era
         self._rerun: Rerun | None = None
 
@@ -166,8 +166,7 @@ class Timeline:
             loss = event.loss
         else:
             loss = act(calls)
-        if not plan.is_stock:  # built-in code depends on nothing that replay leaves out
-            self._check_repeat(position, neuron)
+        self._check_repeat(position, neuron)
         ends_sample = self.turn + 1 == len(steps)
         epoch_loss = self._end_sample(neuron, row, loss) if ends_sample else None
         self.position, self.turn = position, 0 if ends_sample else self.turn + 1
@@ -239,9 +238,10 @@ class Timeline:
 
     def _check_repeat(self, position: int, neuron: Neuron) -> None:
         result = neuron.output, neuron.error, neuron.threshold
-        if len(self._results) > MOST_RESULTS:
-            self._results = dict([*self._results.items()][MOST_RESULTS // 2 :])
-        if _differ(self._results.setdefault((self.era, position), result), result):
+        earlier = self._results.get(place := position % MOST_RESULTS)
+        if not earlier or earlier[:2] != (self.era, position):
+            self._results[place] = self.era, position, result
+        elif _differ(earlier[2], result):
             raise ReplayError(f"step {position:,} came out differently the second time")
 
     @contextmanager

@@ -7,7 +7,7 @@ import json
 from typing import Any, NotRequired
 from urllib.parse import parse_qsl, quote, urlencode
 
-from synnet.data.hidden import hidden_layers
+from synnet.data.hidden import Hidden, hidden_layers
 from synnet.errors import InvalidValueError, whole
 from synnet.rule.settings import SETTINGS
 from synnet.support.json_shapes import checked
@@ -30,10 +30,11 @@ NETWORK = {
     **dict.fromkeys(SETTINGS, float | int | str),
     "hidden": list[int | str], "recurrent": bool, "gate": str | list[str], "dropout": float,
     "init": float | str | list[float], "notation": str, "seed": int,
-    "holdout": float, "shuffle": bool,
+    "holdout": float,
 }  # fmt: skip
-OPTIONS: dict[str, Any] = DATA | READING | NETWORK | COLUMNS  # what a run starts from
-MOMENT = {"model": str, "lesson": str, "show": str, "edits": list[list[Any]], "position": int}
+VIEW = {"shuffle": bool, "lesson": str, "show": str}  # these change neither rows nor network
+OPTIONS: dict[str, Any] = DATA | READING | NETWORK | COLUMNS | VIEW  # what a run starts from
+MOMENT = {"model": str, "edits": list[list[Any]], "position": int}
 MOST_HIDDEN, MOST_CHARACTERS = 1000, 200_000  # so that no link can use up the memory
 MOST_LENGTH = 100  # time steps
 FILTER = 20  # counts as that many neurons
@@ -60,7 +61,8 @@ def is_plain(options: Address) -> bool:
 
 def check_hidden(sizes: object) -> None:
     layers = hidden_layers(checked("hidden layers", sizes, OPTIONS["hidden"]))
-    count = sum(each if isinstance(each, int) else _neurons(each) for each in layers)
+    filters = sum(whole("filters", getattr(each, "filters", 0)) for each in layers)
+    count = FILTER * filters + sum(each for each in layers if isinstance(each, int))
     if count > MOST_HIDDEN:
         raise InvalidValueError(
             f"that is too large: the page's limit is {MOST_HIDDEN:,} hidden neurons, "
@@ -68,8 +70,9 @@ def check_hidden(sizes: object) -> None:
         )
 
 
-def _neurons(layer: object) -> int:
-    return FILTER * whole("filters", getattr(layer, "filters", 0))
+def plain_layers(hidden: Hidden) -> list[int | str]:
+    """Return hidden layers as an address has them."""
+    return [each if isinstance(each, int) else repr(each) for each in hidden_layers(hidden) or [0]]
 
 
 def to_text(address: Address) -> str:

@@ -7,24 +7,23 @@ import numpy as np
 
 from synnet.data import builtin
 from synnet.data.encoded import EncodedTable
-from synnet.data.images import IMAGES
-from synnet.data.sequence_tasks import SEQUENCES, Sequences
+from synnet.data.sequence_tasks import Sequences
 from synnet.diagram.text import printable
 from synnet.rule.gates import GATES
 from synnet.rule.losses import LOSSES
 from synnet.rule.optimizers import OPTIMIZERS
+from synnet.rule.settings import plain_value
 from synnet.viewer import tables
 from synnet.viewer.editor import settings_of
 from synnet.viewer.experiment import Experiment
 from synnet.viewer.lessons import LESSONS
 from synnet.viewer.script import can_write
-from synnet.viewer.starts import MOST_COLUMNS
+from synnet.viewer.starts import KINDS, MOST_COLUMNS
 from synnet.viewer.tables import Source
 from synnet.viewer.wording import CHOICES
 
 PREVIEW = 90  # points in the picture of a table
 MOST_INPUTS = 100  # to tick
-KINDS = dict.fromkeys(IMAGES, "images") | dict.fromkeys(SEQUENCES, "sequences")
 LISTS = {
     "gate": [name for name in GATES if name != "softmax"],
     "output_gate": [*GATES],
@@ -58,7 +57,7 @@ def describe(experiment: Experiment, own: Source | None) -> dict[str, Any]:
         values["init"] = _text(options.get("init", ""))
         described["sizes"] = sizes and [size for size in sizes if size]
     described["data"] = _data(experiment, own, values, described["lists"])
-    return described | {"lessons": _lessons(experiment.lesson)}
+    return described | {"lessons": _lessons(experiment.options.get("lesson", ""))}
 
 
 def _data(
@@ -126,4 +125,4 @@ def _previews() -> list[tuple[str, list[list[int]]]]:
 def _text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(_text, value))
-    return f"{value:g}" if isinstance(value, float) else printable(str(value))
+    return f"{value:g}" if isinstance(value, float) else printable(str(plain_value(value)))

@@ -1,12 +1,13 @@
 """The files that the page offers. What writes them is imported only when one is asked for."""
 
+import base64
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from synnet.exporting import render
 from synnet.storage import dumps
-from synnet.viewer.frame import FrameBuilder
+from synnet.viewer.frame import Run
 from synnet.viewer.replay import record
 from synnet.viewer.script import script
 
@@ -15,16 +16,16 @@ AFTER_EDIT = "The file shows the next sample, which is the first to run wholly a
 
 class Download(NamedTuple):
     name: str
-    write: Callable[[FrameBuilder], bytes]
+    write: Callable[[Run], bytes]
     of_a_sample: bool = False
 
 
-def _diagram(suffix: str, run: FrameBuilder) -> bytes:
+def _diagram(suffix: str, run: Run) -> bytes:
     thing = run.stepper if run.close_up else run.stepper.net
-    return render(thing, suffix, show=run.show, unroll=run.stage.scenery.unroll)
+    return render(thing, suffix, show=run.experiment.show, unroll=run.stage.scenery.unroll)
 
 
-def _solution(format: str, run: FrameBuilder) -> bytes:
+def _solution(format: str, run: Run) -> bytes:
     return run.stepper.worked_solution(format, 6).encode()
 
 
@@ -42,14 +43,17 @@ DOWNLOADS = {
 }
 
 
-def write(download: Download, run: FrameBuilder) -> tuple[bytes, str]:
-    """Return a file's content, and what the reader should be told about it."""
-    stepper, edits = run.stepper, [edit.position for edit in run.stepper.edits]
+def reply(download: Download, run: Run) -> dict[str, Any]:
+    """Return a file, and what the reader should be told about it."""
+    stepper = run.stepper
     sample = stepper.samples_at(max(stepper.position - 1, 0))
-    past = [position for position in edits if 0 < position <= stepper.position]
-    if not (download.of_a_sample and past and stepper.samples_at(past[-1] - 1) == sample):
-        return download.write(run), ""
-    with stepper.excursion():
-        stepper.seek_sample(sample + 1)
-        stepper.step()
-        return download.write(run), AFTER_EDIT
+    past = [edit.position for edit in stepper.edits if 0 < edit.position <= stepper.position]
+    if download.of_a_sample and past and stepper.samples_at(past[-1] - 1) == sample:
+        with stepper.excursion():
+            stepper.seek_sample(sample + 1)
+            stepper.step()
+            content, notice = download.write(run), AFTER_EDIT
+    else:
+        content, notice = download.write(run), ""
+    file = {"name": download.name, "base64": base64.b64encode(content).decode()}
+    return {"file": file, "notice": notice}

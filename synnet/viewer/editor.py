@@ -1,7 +1,6 @@
 """The edits that the page offers. Each is also written down as Python, for the download."""
 
 import inspect
-from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
@@ -9,10 +8,11 @@ from synnet.errors import InvalidValueError, choice, whole
 from synnet.network import Network
 from synnet.network.convolution import is_pool, shape_of
 from synnet.network.ordering import direct
-from synnet.rule.components import is_built_in
+from synnet.rule.components import Component, is_built_in
 from synnet.rule.gates import Sigmoid, Softmax, as_gate
 from synnet.rule.neuron import Neuron
 from synnet.rule.optimizers import as_optimizer
+from synnet.rule.settings import SETTINGS, plain_value
 from synnet.stepping import Remedy, edits
 from synnet.stepping.events import Part
 from synnet.viewer.address import check_hidden
@@ -34,23 +34,22 @@ def as_part(value: object) -> Part:
 def settings_of(net: Network) -> dict[str, Any]:
     """Return the options that would build this network. Where its neurons differ, there is none."""
     hidden = [neuron for column in net.columns[1:-1] for neuron in column if not is_pool(neuron)]
-    shared = {
-        "gate": _shared(neuron.gate.name for neuron in hidden),
-        "dropout": _shared(neuron.dropout for neuron in hidden),
-        "output_gate": _shared(neuron.gate.name for neuron in net.outputs),
+    values: dict[str, list[Any]] = {
+        **{name: [getattr(net.settings, name)] for name in SETTINGS},
+        "gate": [neuron.gate for neuron in hidden],
+        "dropout": [neuron.dropout for neuron in hidden],
+        "output_gate": [neuron.gate for neuron in net.outputs],
     }
+    shared = (name for name, each in values.items() if len({*map(plain_value, each)}) == 1)
+    options = {name: _as_option(values[name][0]) for name in shared}
     if not any(map(shape_of, net.columns[1:-1])):
-        shared["hidden"] = [len(column) for column in net.columns[1:-1]] or [0]
-    return {
-        **net.settings.plain(),
-        **{name: value for name, value in shared.items() if value is not None},
-        "notation": net.notation,
-    }
+        options["hidden"] = [len(column) for column in net.columns[1:-1]] or [0]
+    return options | {"notation": net.notation}
 
 
-def _shared(values: Iterable[Any]) -> Any:
-    distinct = set(values)
-    return distinct.pop() if len(distinct) == 1 else None
+def _as_option(value: Any) -> Any:
+    """A user's own gate, loss or optimizer cannot be given by its name."""
+    return value if isinstance(value, Component) and not is_built_in(value) else plain_value(value)
 
 
 class Editor:
@@ -105,7 +104,7 @@ class Editor:
     def remove(self, part: object) -> None:
         edits.remove(self.net, part := as_part(part))
         method = "disconnect" if isinstance(part, tuple) else "remove_neuron"
-        self.code.append(f"net.{method}({_listed(_ends(part))})")
+        self.code.append(f"net.{method}({_listed(part)})")
 
     def shrink(self, layer: int) -> None:
         """Remove the last neuron of a hidden layer."""
@@ -135,7 +134,7 @@ class Editor:
             if peer.dropout != net[name].dropout:
                 self.set(name, "dropout", peer.dropout)
             if peer.gate != net[name].gate:
-                self.set(name, "gate", peer.gate.name if is_built_in(peer.gate) else peer.gate)
+                self.set(name, "gate", _as_option(peer.gate))
         return name
 
     def remedy(self, changes: dict[str, Any]) -> None:
@@ -166,12 +165,8 @@ def _loops_like(peer: Neuron, name: str) -> list[tuple[str, str, None, int]]:
 
 
 def _owner(part: Part | None) -> str:
-    return "net" if part is None else f"net[{_listed(_ends(part))}]"
+    return "net" if part is None else f"net[{_listed(part)}]"
 
 
-def _ends(part: Part) -> tuple[str, ...]:
-    return part if isinstance(part, tuple) else (part,)
-
-
-def _listed(values: Any) -> str:
-    return ", ".join(map(repr, values))
+def _listed(values: str | tuple[Any, ...]) -> str:
+    return repr(values) if isinstance(values, str) else ", ".join(map(repr, values))

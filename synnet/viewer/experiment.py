@@ -7,11 +7,10 @@ from typing import Any, NamedTuple, Self
 
 from synnet.data.encoded import EncodedTable
 from synnet.data.encoding import Encoding
-from synnet.data.hidden import hidden_layers
 from synnet.data.sequence_tasks import KEY
 from synnet.diagram.task import Task, encoded_task, task_of
 from synnet.engine.plan import Floats
-from synnet.errors import InvalidValueError, whole
+from synnet.errors import InvalidValueError, choice, whole
 from synnet.network import Network, network_of
 from synnet.rule.schedules import as_schedule
 from synnet.rule.settings import plain_value
@@ -24,6 +23,7 @@ from synnet.viewer.tables import Source
 
 OPENING = "circles"
 MAX_EPOCHS = 5_000_000  # each adds 8 bytes to the loss curve
+SHOWS = {name: name for name in ("weights", "gradients")}  # what the lines can stand for
 STAGES, STAGE_SECONDS = 40, 0.05  # of the way to a far position
 
 
@@ -44,7 +44,7 @@ class Experiment:
     ) -> None:
         self.stepper, self.options, self.source, self.start = stepper, options or {}, source, start
         self.attached = start is None  # whether the network is one that the user holds in Python
-        self.lesson = ""
+        self.show = choice("thing to show", self.options.get("show", "weights"), SHOWS)
         self.first_settings = settings_of(stepper.net)
         self._made: dict[tuple[int, Edit], Made] = {}
 
@@ -63,12 +63,10 @@ class Experiment:
         return experiment
 
     @classmethod
-    def at(cls, plain: Address, source: Source | None = None) -> Self:
+    def at(cls, plain: Address) -> Self:
         """Return the experiment that an address holds, at its position."""
         plain = address.check(plain)
-        source = find_source(plain, [source]) or source
-        experiment = cls.new({key: plain[key] for key in plain if key not in MOMENT}, source)
-        experiment.lesson = plain.get("lesson", "")
+        experiment = cls.new(tables.without(plain, *MOMENT), find_source(plain, []))
         for _ in experiment.travel(plain):
             pass
         return experiment
@@ -98,15 +96,12 @@ class Experiment:
 
     @classmethod
     def _of_data(cls, thing: Any, table: Any, options: Address) -> Self:
-        if "hidden" in options:  # as an address has them
-            layers = hidden_layers(options["hidden"]) or [0]
-            options["hidden"] = [each if isinstance(each, int) else repr(each) for each in layers]
+        if "hidden" in options:
+            options["hidden"] = address.plain_layers(options["hidden"])
         is_path = isinstance(thing, str | os.PathLike)
         name = str(thing).lower() if is_path and not Path(thing).is_file() else ""
-        if table is None and tables.is_plain(name, options):
-            if name in tables.PLANES:
-                options.pop("target", None)
-            return cls.new({"data": name} | options)
+        if table is None and (built_in := tables.for_numpy_alone(name, options)):
+            return cls.new(built_in)
         if isinstance(thing, EncodedTable):
             return cls.new(options, Source(thing.name, thing))
         from synnet.data.files.reading import read_bytes
@@ -114,11 +109,8 @@ class Experiment:
         from synnet.storage import load
 
         if is_path and is_model_file(thing):
-            model = network_of(load(thing))
-            return cls.new(
-                options,
-                Source(_name(thing if table is None else table), table, model, os.fspath(thing)),
-            )
+            name, model = _name(thing if table is None else table), network_of(load(thing))
+            return cls.new(options, Source(name, table, model, os.fspath(thing)))
         if table is not None:
             raise InvalidValueError("give one table, or a saved model (.json) and then its table")
         once = is_path and thing == "-"  # a new start could not read it again
@@ -169,22 +161,20 @@ class Experiment:
 
     # The address
 
-    def address(self) -> Address | None:
-        """Return all that leads to this moment, unless some of it has no plain form."""
+    def link(self) -> str:
+        """Return the end of a link to this moment, or "" if something in it has no plain form."""
         history = self.history()
-        if self.start is None or self.attached or not all(made for _, made in history):
-            return None
-        if not address.is_plain(self.options):
-            return None
-        plain = {name: value for name, value in self.options.items() if name != "notation"}
+        if self.attached or not address.is_plain(self.options) or not all(m for _, m in history):
+            return ""
         moment = {
             "notation": self.net.notation if self.net.notation != "threshold" else "",
+            "show": self.show if self.show != "weights" else "",
             "model": self.source and self.source.model_name,
-            "lesson": self.lesson,
             "edits": [[edit.position, *made.action] for edit, made in history if made],
             "position": self.stepper.position,
         }
-        return plain | {key: value for key, value in moment.items() if value}
+        said = {key: value for key, value in moment.items() if value}
+        return address.to_text(tables.without(self.options, *moment) | said)
 
     def travel(self, plain: Address) -> Iterator[None]:
         """Make the edits of an address and go to its position, with a pause now and then."""

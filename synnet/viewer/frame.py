@@ -25,7 +25,6 @@ QUICK = 0.045 if IN_BROWSER else 0.015  # seconds; a slower part is not redone f
 SHARE = 1 if IN_BROWSER else 5  # in play, a slow part waits this many times as long as it takes
 DIGITS, TERMS = 4, 9
 LONG_FORMULA = 200  # letters
-SHOWS = {name: name for name in ("weights", "gradients")}  # what the lines stand for
 
 
 class SlowPart:
@@ -48,16 +47,15 @@ class SlowPart:
         return self.value if key == self.key else None
 
 
-class FrameBuilder:
+class Run:
     """An experiment, and how the page is looking at it."""
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.stepper = experiment, experiment.stepper
         self.stage, self.curve = Stage(self.stepper), LossCurve()
         self.results, self.inspector = Results(experiment), Inspector(self.stepper)
-        self.health = Health(experiment)
+        self.health = Health(self.stepper)
         self.close_up = True  # whether the latest step is lit, and the rest faded
-        self.show = "weights"
         self._results, self._history = SlowPart(), SlowPart()
 
     def frame(self, theme: str, running: bool = False, thorough: bool = True) -> dict[str, Any]:
@@ -90,7 +88,7 @@ class FrameBuilder:
             "epoch": stepper.epoch,
             "batched": stepper.net.batch_size != 1,
             "theme": {"name": theme, **_colors(theme)},
-            "scene": self.stage.describe(theme, self.show, self.close_up, blurred),
+            "scene": self.stage.describe(theme, self.experiment.show, self.close_up, blurred),
             "working": None
             if blurred
             else _working(stepper.explain(DIGITS, TERMS), self._within()),

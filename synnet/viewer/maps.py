@@ -2,6 +2,7 @@
 
 import base64
 import sys
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from synnet.diagram.palette import MORE_COLORS, Theme, mix, scale_limit
 from synnet.diagram.task import Task
 from synnet.diagram.text import printable, short
 from synnet.engine.plan import Floats
+from synnet.rule.neuron import Neuron
 from synnet.viewer.experiment import Experiment
 from synnet.viewer.tables import DRAWN
 
@@ -21,15 +23,17 @@ CELLS, COARSER = (26, 1) if IN_BROWSER else (48, 2)
 LEVELS = 33  # shades of a scale
 PALE = 0.55  # so that points and words stand out against a map
 MOST_POINTS, MOST_CLASSES = 500, 12
+TILES = 50  # at each end of a layer, since its middle folds away
 CANVAS = 1.0  # drawn points lie between this and its negative
 
 
+@dataclass
 class Maps:
-    def __init__(
-        self, task: Task, truth: Any, plane: grids.Plane, names: list[str], drawn: bool
-    ) -> None:
-        """`truth` and `plane.points` have the training rows, and then those held out."""
-        self.task, self.truth, self.plane, self.names, self.drawn = task, truth, plane, names, drawn
+    task: Task
+    truth: Any  # of the training rows, and then of those held out, as are the plane's points
+    plane: grids.Plane
+    names: list[str]  # of the two axes
+    drawn: bool  # whether the user drew the points
 
     @classmethod
     def of(cls, experiment: Experiment, task: Task) -> Self | None:
@@ -38,11 +42,8 @@ class Maps:
         if experiment.net.recurrent:
             return None
         drawn = experiment.options.get("data") == DRAWN
-        every = task
-        if held:
-            every = experiment.task(
-                np.vstack([task.X, held[0]]), np.vstack([experiment.stepper.Y, held[1]])
-            )
+        rows = [(task.X, experiment.stepper.Y), *([held] if held else [])]
+        every = experiment.task(*map(np.vstack, zip(*rows, strict=True)))
         if start and start.plane:
             x, y = start.plane["x"], start.plane["y"]
             learned = np.array([*map(experiment.row_name, range(len(task.X)))]) - 1
@@ -101,24 +102,25 @@ class Maps:
     def _tiles(self, outputs: dict[str, Floats]) -> dict[str, str]:
         tiles: dict[str, str] = {}
         for column in self.task.net.columns:  # a layer has one scale, or unbounded gates wash out
-            maps = {
-                n.name: np.nan_to_num(outputs[n.name][::COARSER, ::COARSER]) for n in column[:100]
-            }
-            if self.task.classes:  # a class's output turns at a half, as the decision surface does
-                odds = (n for n in column if n.role == "output" and n.gate.bounds == (0, 1))
-                maps |= {n.name: 2 * maps[n.name] - 1 for n in odds if n.name in maps}
+            maps = {n: self._response(n, outputs) for n in (*column[:TILES], *column[-TILES:])}
             limit = scale_limit([1.0, *(abs(each).max() for each in maps.values())])
-            for name, each in maps.items():
-                own = max(1e-9, abs(each).max()) if column[0].role == "input" else limit
-                tiles[name] = image(levels(each / own))
+            for neuron, each in maps.items():
+                own = max(1e-9, abs(each).max()) if neuron.role == "input" else limit
+                tiles[neuron.name] = image(levels(each / own))
         return tiles
+
+    def _response(self, neuron: Neuron, outputs: dict[str, Floats]) -> Floats:
+        """A class's output turns at a half, as the decision surface does."""
+        grid = np.nan_to_num(outputs[neuron.name][::COARSER, ::COARSER])
+        is_odds = self.task.classes and neuron.role == "output" and neuron.gate.bounds == (0, 1)
+        return 2 * grid - 1 if is_odds else grid
 
 
 def _plane_of_features(task: Task, points: Floats, drawn: bool) -> grids.Plane:
     low, high = points.min(axis=0), points.max(axis=0)
     pad = grids.PADDING * (high - low)
-    ends = np.outer([-1, 1], [CANVAS] * 2) if drawn else (low - pad, high + pad)
-    x, y = np.linspace(ends[0], ends[1], CELLS).T
+    corners = np.outer([-1, 1], [CANVAS] * 2) if drawn else (low - pad, high + pad)
+    x, y = np.linspace(corners[0], corners[1], CELLS).T
     cells = builtin.features(*(grid.ravel() for grid in np.meshgrid(x, y)))
     rows = np.column_stack([(cells[axis.name] - axis.centre) / axis.scale for axis in task.axes])
     return grids.Plane(x, y, points, rows)

@@ -11,7 +11,7 @@ from synnet.diagram.scene import Scenery
 from synnet.errors import whole
 from synnet.stepping import Stepper
 from synnet.viewer.experiment import Experiment
-from synnet.viewer.frame import FrameBuilder
+from synnet.viewer.frame import Run
 from synnet.viewer.page import page
 
 SHOWN = "light", "dark"
@@ -47,7 +47,7 @@ def record(experiment: Experiment, samples: int | None = None, epochs: int | Non
 def _moments(
     experiment: Experiment, stops: list[int], lit: list[int], pool: "_Pool"
 ) -> Iterator[Any]:
-    builder, stepper = FrameBuilder(experiment), experiment.stepper
+    builder, stepper = Run(experiment), experiment.stepper
     past, rows = (stepper.losses, stepper.edits), builder.results.rows
     for position in stops if experiment.held_out() else ():  # so every frame has the whole curve
         stepper.seek(position)

@@ -3,21 +3,20 @@
 from synnet.errors import InvalidValueError
 from synnet.stepping.breakpoints import as_condition
 from synnet.viewer.experiment import Experiment
-from synnet.viewer.frame import FrameBuilder
+from synnet.viewer.frame import Run
 
 MOST_TRAINED, MOST_UNTOUCHED = 12, 40  # that are kept; the oldest goes first
 
 
 class Runs:
     def __init__(self, experiment: Experiment) -> None:
-        self.current = FrameBuilder(experiment)
-        self.earlier: list[FrameBuilder] = []
-        self.later: list[FrameBuilder] = []  # what Undo has left
+        self.current = Run(experiment)
+        self.earlier: list[Run] = []
+        self.later: list[Run] = []  # what Undo has left
 
     def begin(self, experiment: Experiment) -> None:
         """Show a new run, with the old one's breakpoints and, on the same data, its curve."""
-        old, new = self.current, FrameBuilder(experiment)
-        new.show = old.show
+        old, new = self.current, Run(experiment)
         new.stepper.breakpoints[:] = [
             point
             for point in old.stepper.breakpoints
@@ -40,7 +39,7 @@ class Runs:
     def redo(self) -> None:
         self._swap(self.later, self.earlier, "there is nothing to redo")
 
-    def _swap(self, take: list[FrameBuilder], give: list[FrameBuilder], refusal: str) -> None:
+    def _swap(self, take: list[Run], give: list[Run], refusal: str) -> None:
         if not take:
             raise InvalidValueError(refusal)
         self.current.inspector.select(None)
@@ -55,7 +54,7 @@ class Runs:
             self.earlier.remove(run)
 
 
-def _question(run: FrameBuilder) -> object:
+def _question(run: Run) -> object:
     """Return what two runs must share for their losses to be compared."""
     experiment = run.experiment
     table = experiment.start and experiment.start.table

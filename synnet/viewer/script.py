@@ -12,7 +12,7 @@ from synnet.stepping.edits import editable
 from synnet.stepping.events import Part
 from synnet.storage import dumps
 from synnet.viewer import tables
-from synnet.viewer.address import DATA
+from synnet.viewer.address import DATA, VIEW
 from synnet.viewer.editor import Editor
 from synnet.viewer.experiment import Experiment
 
@@ -48,11 +48,9 @@ def _setup(experiment: Experiment) -> list[str]:
     source, options = experiment.source, experiment.options
     lines = ["import synnet", "from synnet.data import prepare", ""]
     if source:
-        table = source.name if isinstance(source.table, bytes) else source.table
-        files = [os.fspath(file) for file in (source.model_file, table) if file]
-        files = [os.path.abspath(file) if os.path.isfile(file) else file for file in files]
-        if isinstance(source.table, bytes):
-            files[-1] = source.name
+        files = [_path(source.model_file)] if source.model_file else []
+        if source.table:
+            files.append(source.name if isinstance(source.table, bytes) else _path(source.table))
         arguments = [*map(repr, files)]
         lines.append(f"# This reads {' and '.join(arguments)}. A file that is named without its")
         lines.append("# folder must lie in the folder where you run this code.")
@@ -67,8 +65,12 @@ def _setup(experiment: Experiment) -> list[str]:
         else:
             lines[1] = "from synnet.data import builtin, prepare"
             lines.append(f"table = builtin.with_features({table})")
-    arguments += [f"{k}={v!r}" for k, v in options.items() if k not in (*DATA, "shuffle")]
+    arguments += [f"{k}={v!r}" for k, v in tables.without(options, *DATA, *VIEW).items()]
     return [*lines, f"setup = prepare({', '.join(arguments)})"]
+
+
+def _path(file: str | os.PathLike[str]) -> str:
+    return os.path.abspath(file) if os.path.isfile(file) else os.fspath(file)
 
 
 def _edits(experiment: Experiment) -> list[tuple[int, list[str]]]:
@@ -112,7 +114,7 @@ def _imitate(editor: Editor, other: Network) -> None:
         editor.remove(ends)
     for ends in [ends for ends in _synapses(other) if ends not in net]:
         editor.call("connect", *ends, None, other[ends].delay)
-    fields: list[tuple[Part | None, str]] = [(None, name) for name in tables.OF_A_MODEL]
+    fields: list[tuple[Part | None, str]] = [(None, name) for name in tables.LIVE]
     parts: list[Part] = [*other.names, *_synapses(other)]
     fields += [(part, name) for part in parts for name in editable(other, part) if name != "bias"]
     for part, name in fields:

@@ -1,6 +1,5 @@
 """What the page can ask for. Each command is a method, and each reply holds a frame."""
 
-import base64
 import inspect
 import logging
 from collections.abc import Iterator
@@ -12,18 +11,15 @@ from typing import Any
 from synnet import stepping
 from synnet.data.messages import TableError
 from synnet.errors import DivergedError, InvalidValueError, SynnetError, choice, whole
-from synnet.stepping import Stepper
 from synnet.stepping.edits import read_number
 from synnet.viewer import address, controls, downloads, starts
 from synnet.viewer.address import MOMENT, Address
 from synnet.viewer.editor import as_part
-from synnet.viewer.experiment import Experiment, find_source
-from synnet.viewer.frame import SHOWS, FrameBuilder, name_of
+from synnet.viewer.experiment import SHOWS, Experiment, find_source
 from synnet.viewer.inspector import breakpoints_for
 from synnet.viewer.lessons import LESSONS
-from synnet.viewer.moving import Mover
-from synnet.viewer.runs import Runs
-from synnet.viewer.tables import Source
+from synnet.viewer.moving import Moving, Reply
+from synnet.viewer.tables import Source, without
 from synnet.viewer.wording import on_page
 
 MAX_UPLOAD = 100_000_000
@@ -31,29 +27,18 @@ WITH_UPLOAD = "open", "follow"  # these get the bytes that came with the command
 PASSIVE = "look", "pause"
 DETACHED = "This is a new network. Yours stays as it is, and Undo returns to it."
 
-Reply = dict[str, Any]
 
-
-class Session:
+class Session(Moving):
     def __init__(self, experiment: Experiment) -> None:
+        super().__init__(experiment)
         self.version = 0  # counts commands, so that a second tab can tell when to look again
-        self.runs = Runs(experiment)
         self.own: Source | None = None  # the user's latest table, which stays in the menu
-        self._mover = Mover()
         self._journey: Iterator[None] | None = None  # the rest of the way to a link's position
         self._remember_table()
 
     @property
-    def run(self) -> FrameBuilder:
-        return self.runs.current
-
-    @property
     def experiment(self) -> Experiment:
         return self.run.experiment
-
-    @property
-    def stepper(self) -> Stepper:
-        return self.run.stepper
 
     def answer(self, message: object, upload: bytes = b"") -> Reply:
         """Run a command: {"do": name, "theme": theme, and its arguments}. This never raises."""
@@ -66,7 +51,7 @@ class Session:
             self._journey = None
         reply: Reply = {"version": self.version}
         with self._reporting(reply):
-            command = choice("command", name, {n: getattr(self, n) for n in self._commands()})
+            command = choice("command", name, {n: getattr(self, n) for n in commands(type(self))})
             command = partial(command, upload) if name in WITH_UPLOAD else command
             try:
                 inspect.signature(command).bind(**arguments)
@@ -80,11 +65,11 @@ class Session:
                 "setup": controls.describe(self.experiment, self.own),
                 "can_undo": bool(frame["edits"] or self.runs.earlier),
                 "can_redo": bool(self.runs.later),
-                "address": None if running else self._address(),
+                "address": None if running else self.experiment.link(),
             }
         return reply
 
-    # Moving
+    # Looking
 
     def look(self) -> None:
         """Do nothing, but bring even the slow parts of the frame up to date."""
@@ -92,26 +77,11 @@ class Session:
     def pause(self) -> None:
         """Do nothing, quickly: the page has stopped asking to play, and wants the arithmetic."""
 
-    def step(self, unit: str) -> None:
-        self._mover.walk(self.run, unit, 1)
-
-    def back(self, unit: str) -> None:
-        self._mover.walk(self.run, unit, -1)
-
-    def seek(self, epoch: float, reach: float = 0) -> None:
-        self._mover.seek(self.run, epoch, reach)
-
-    def play(self, unit: str, count: int | None = None) -> Reply | None:
-        point = self._mover.play(self.run, unit, count)
-        return {"stop": True, "notice": f"Breakpoint: {name_of(point)}"} if point else None
-
-    # Looking
-
     def select(self, part: object = None, field: str | None = None) -> None:
         self.run.inspector.select(None if part is None else as_part(part), field)
 
     def show(self, what: str) -> None:
-        self.run.show = choice("thing to show", what, SHOWS)
+        self.experiment.show = choice("thing to show", what, SHOWS)
 
     def unroll(self, on: bool) -> None:
         self.run.stage.scenery.unroll = None if on else False
@@ -134,10 +104,7 @@ class Session:
         del self.stepper.breakpoints[whole("index", index) : index + 1]
 
     def download(self, kind: str) -> Reply:
-        download = choice("download", kind, downloads.DOWNLOADS)
-        content, notice = downloads.write(download, self.run)
-        file = {"name": download.name, "base64": base64.b64encode(content).decode()}
-        return {"file": file, "notice": notice}
+        return downloads.reply(choice("download", kind, downloads.DOWNLOADS), self.run)
 
     # Editing
 
@@ -191,16 +158,13 @@ class Session:
         """Start over, with the settings as they are now and with these changes."""
         if self.experiment.attached and not typed:
             return self._rewind()
-        lesson = "" if typed.keys() & {"data", "table"} else self.experiment.lesson
-        options, source = starts.changed(self.experiment, self.own, starts.read_typed(typed))
-        return self._begin(options, source, lesson)
+        return self._begin(*starts.changed(self.experiment, self.own, starts.read_typed(typed)))
 
     def _rewind(self) -> Reply | None:
         """Take the user's own network back to the start, so that it stays the one on show."""
-        changes = starts.chosen(self.experiment)
-        changes.pop("hidden", None)
+        changes = without(starts.chosen(self.experiment), "hidden", "notation")
         self.seek(0)
-        if changes := {k: v for k, v in changes.items() if k != "notation"}:
+        if changes:
             self._edit("remedy", changes)
         if any(edit.position for edit in self.stepper.edits):
             return {"notice": "Your edits still lie ahead on the curve. Undo takes them back."}
@@ -236,18 +200,16 @@ class Session:
         return None
 
     def _go_to(self, plain: Address) -> Reply | None:
-        show = choice("thing to show", plain.get("show", "weights"), SHOWS)
-        options = {key: value for key, value in plain.items() if key not in MOMENT}
         earlier = [run.experiment.source for run in reversed(self.runs.earlier)]
         known = self.experiment.source, self.own, *earlier
-        source = find_source(plain, known) or starts.find(options, self.own)
-        reply = self._begin(options, source, plain.get("lesson", ""))
+        source = find_source(plain, known) or starts.find(plain, self.own)
+        reply = self._begin(without(plain, *MOMENT), source)
         if reply and "error" in reply:
             return reply
-        self.run.show, self._journey = show, self.experiment.travel(plain)
+        self._journey = self.experiment.travel(plain)
         return self.resume() or reply
 
-    def _begin(self, options: Address, source: Source | None, lesson: str = "") -> Reply | None:
+    def _begin(self, options: Address, source: Source | None) -> Reply | None:
         if self.experiment.start is None:
             raise InvalidValueError("this view shows your own network, so set it up in Python")
         try:
@@ -255,25 +217,15 @@ class Session:
         except TableError as error:
             asked = starts.question(error, options, source)
             return {"error": on_page(error), "stop": True, "question": asked}
-        experiment.lesson, was_attached = lesson, self.experiment.attached
+        was_attached = self.experiment.attached
         self.runs.begin(experiment)
         self._remember_table()
         return {"notice": DETACHED} if was_attached else None
-
-    def _commands(self) -> list[str]:
-        return COMMANDS
 
     def _remember_table(self) -> None:
         source = self.experiment.source
         if source and source.table is not None and not isinstance(source.table, dict):
             self.own = replace(source, model=None, model_file="")
-
-    def _address(self) -> str:
-        """Return the end of a link to this moment, or "" if there can be none."""
-        if (plain := self.experiment.address()) is None:
-            return ""
-        shown = {} if self.run.show == "weights" else {"show": self.run.show}
-        return address.to_text(plain | shown)
 
     @contextmanager
     def _reporting(self, reply: Reply) -> Iterator[None]:
@@ -292,8 +244,6 @@ class Session:
         reply.update(stop=True, error=reply.get("error", message))
 
 
-COMMANDS = [
-    name
-    for name, member in vars(Session).items()
-    if callable(member) and not name.startswith("_") and name != "answer"
-]
+def commands(kind: type[Session]) -> list[str]:
+    public = (name for name in dir(kind) if not name.startswith(("_", "answer")))
+    return [name for name in public if callable(getattr(kind, name))]

@@ -20,6 +20,7 @@ LOOK = "neurons", "synapses", "synapse_scale", "neuron_scale", "symbol", "notati
 class Stage:
     def __init__(self, stepper: Stepper) -> None:
         self.stepper, self.scenery = stepper, Scenery()
+        self.scenery.outline = True
         self._layout: Layout | None = None
 
     def describe(self, theme: str, show: str, close_up: bool, blurred: bool) -> dict[str, Any]:

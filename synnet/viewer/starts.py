@@ -4,21 +4,21 @@ from dataclasses import replace
 from typing import Any
 
 from synnet.data.encoding import Encoding
-from synnet.data.hidden import read_layers
 from synnet.data.images import IMAGES
 from synnet.data.messages import TableError
 from synnet.data.sequence_tasks import KEY, SEQUENCES
 from synnet.errors import InvalidValueError, SynnetError, choice
 from synnet.stepping.edits import read_number
 from synnet.storage import loads_network
-from synnet.viewer import address, tables
-from synnet.viewer.address import COLUMNS, DATA, OPTIONS, READING, Address
+from synnet.viewer import address
+from synnet.viewer.address import COLUMNS, DATA, OPTIONS, READING, VIEW, Address
 from synnet.viewer.editor import settings_of
 from synnet.viewer.experiment import Experiment
-from synnet.viewer.tables import Source
+from synnet.viewer.tables import LIVE, Source, without
 from synnet.viewer.wording import CHOICES, CONTROLS
 
 MOST_COLUMNS = 1000  # in a list to pick from
+KINDS = dict.fromkeys(IMAGES, "images") | dict.fromkeys(SEQUENCES, "sequences")  # or a table
 WHOLE = {"hidden": "sizes, as in 8,4", "seed": "a whole number from 0"}
 
 
@@ -33,7 +33,7 @@ def _read(name: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if name == "hidden" and "(" in value:
-        return [each if isinstance(each, int) else repr(each) for each in read_layers(value)]
+        return address.plain_layers(value)
     if name in WHOLE:
         words = value.replace(",", " ").split()
         fits = all(word.isdecimal() and len(word) < 19 for word in words)
@@ -53,42 +53,35 @@ def _read(name: str, value: Any) -> Any:
 def chosen(experiment: Experiment) -> Address:
     """Return the settings that edits have changed since the run began."""
     first, now = experiment.first_settings, settings_of(experiment.net)
-    names = {name for name in now if now[name] != first.get(name)} - {"output_gate"}
-    if names & {"optimizer", "batch_size"}:  # or a new network would get the defaults of these
+    names = {name for name in now if now[name] != first.get(name)}
+    # A new network would otherwise choose these to suit the change.
+    if names & {"optimizer", "batch_size"}:
         names |= {"optimizer", "batch_size", "rate"}
-    changes = {name: now[name] for name in now if name in names}
-    if now.get("output_gate") != first.get("output_gate") and "output_gate" in now:
-        changes |= {"output_gate": now["output_gate"], "loss": now["loss"]}
-    return changes
+    if "output_gate" in names:
+        names.add("loss")
+    return {name: now[name] for name in now if name in names}
 
 
 def changed(
     experiment: Experiment, own: Source | None, changes: Address
 ) -> tuple[Address, Source | None]:
     """Return how to start again with those changes. `own` is the table that the user opened."""
-    if experiment.start is None:
-        raise InvalidValueError("this view shows your own network, so set it up in Python")
     options, source = experiment.options | chosen(experiment), experiment.source
     if changes.keys() & {"data", "table"}:
-        options = _without({} if experiment.lesson else options, *DATA, *READING, *COLUMNS)
+        options = without({} if "lesson" in options else options, *DATA, *READING, *COLUMNS)
         source = find(changes, own)
-        if _kind(changes.get("data")) != _kind(experiment.options.get("data")):
-            options = _without(options, "hidden", "recurrent", "image")
+        if KINDS.get(changes.get("data", "")) != KINDS.get(experiment.options.get("data", "")):
+            options = without(options, "hidden", "recurrent", "image")  # each has its own layers
     elif changes.keys() & {"sheet", "header", "target"}:
-        options = _without(options, *COLUMNS)
+        options = without(options, *COLUMNS)
     elif "output_gate" in changes:
-        options = _without(options, "loss")
+        options = without(options, "loss")
     if "hidden" in changes and isinstance(options.get("gate"), list):  # one for each layer
-        options = _without(options, "gate")
+        options = without(options, "gate")
     if source and source.model:
-        options = {k: v for k, v in options.items() if k in (*tables.OF_A_MODEL, *READING)}
-    options |= changes
+        options = {k: v for k, v in options.items() if k in (*LIVE, *READING, *VIEW)}
+    options |= {"show": None if experiment.show == "weights" else experiment.show} | changes
     return {name: value for name, value in options.items() if value is not None}, source
-
-
-def _kind(name: object) -> str:
-    """Images and sequences each have layers of their own."""
-    return "images" if name in IMAGES else "sequences" if name in SEQUENCES else "rows"
 
 
 def find(options: Address, own: Source | None) -> Source | None:
@@ -136,7 +129,3 @@ def _columns(options: Address, source: Source) -> list[str]:
     except SynnetError:
         return []
     return [*table.frame.columns[-MOST_COLUMNS:]]
-
-
-def _without(options: Address, *names: str) -> Address:
-    return {name: value for name, value in options.items() if name not in names}

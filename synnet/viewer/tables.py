@@ -7,7 +7,7 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from synnet.data import builtin
+from synnet.data import builtin, recipe
 from synnet.data.builtin import Columns
 from synnet.data.encoded import EncodedTable
 from synnet.data.encoding import Encoding
@@ -16,7 +16,7 @@ from synnet.data.untrained import easy_to_follow, untrained_network
 from synnet.errors import InvalidValueError, choice
 from synnet.network import Network
 from synnet.rule.settings import SETTINGS
-from synnet.viewer.address import DATA, READING
+from synnet.viewer.address import DATA, READING, VIEW
 from synnet.viewer.wording import remedy_on_page
 
 DRAWN = "drawn"
@@ -32,9 +32,10 @@ DEMOS: dict[str, dict[str, Any]] = {
     "digits": {"hidden": ["Conv(4, 3)", "MaxPool(2)"]},
     DRAWN: {"hidden": [6], "rate": 0.03, "weight_decay": 0.0, "holdout": 0.0},
 }
-ROWS = ("target", "inputs", "holdout", "seed")  # the options of `EncodedTable.of_columns`
+ROWS = ("target", "inputs", "holdout")  # the options of `EncodedTable.of_columns`, but for the seed
 ONLY_PANDAS = (*READING, "ignore", "categories", "task", "image")
-OF_A_MODEL = ("optimizer", *SETTINGS, "notation")  # the optimizer first, as it may reset others
+OF_DATA = {*ONLY_PANDAS, "target", "inputs", "noise", "points", "length"}
+LIVE = ("optimizer", *SETTINGS, "notation")  # of a model; the optimizer first, as it resets others
 
 
 @dataclass(frozen=True)
@@ -61,20 +62,26 @@ class Start(NamedTuple):
 
 def start(options: dict[str, Any], source: Source | None, net: Network | None = None) -> Start:
     """Return the rows, and a network for them: the user's `net`, or else a new one."""
-    options = {name: value for name, value in options.items() if name not in ("shuffle", "table")}
+    options = without(options, *VIEW, "table")
     if source is None:
-        make = _sequences if options["data"] in SEQUENCES else _built_in
-        return make(with_defaults(options))
+        return _built_in(with_defaults(options))
     if source.model and net is None:
         net = source.model.copy()
     if not isinstance(source.table, EncodedTable):
         return _read(options, source, net)
     if net is None:
         return _untrained(source.table, options)
-    for name in OF_A_MODEL:
-        if name in options:
-            setattr(net, name, options[name])
+    _resume(net, options)
     return Start(net, source.table)
+
+
+def _resume(net: Network, options: dict[str, Any]) -> None:
+    """Make a saved model ready to learn on, as `prepare` does where there is pandas."""
+    for name in filter(options.__contains__, LIVE):
+        setattr(net, name, options[name])
+    if "schedule" in options:  # its epochs count from here
+        net.epoch, net.metadata[recipe.PLANNED] = 0, ""
+    recipe.restart_spent_schedule(net)
 
 
 def with_defaults(options: dict[str, Any]) -> dict[str, Any]:
@@ -87,22 +94,37 @@ def with_defaults(options: dict[str, Any]) -> dict[str, Any]:
     return defaults | options
 
 
-def is_plain(name: str, options: dict[str, Any]) -> bool:
-    """Say whether NumPy alone can make that built-in table with these options."""
+def without(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in names}
+
+
+def for_numpy_alone(name: str, options: dict[str, Any]) -> dict[str, Any] | None:
+    """Return the options for that built-in data, unless it takes pandas to follow them."""
+    if name not in NAMES:
+        return None
+    columns = [] if name in SEQUENCES else [*_columns({"data": name})]
+    options = options | ({"inputs": _listed(options["inputs"])} if "inputs" in options else {})
+    targets = _listed(options.get("target", []))
+    if targets == columns[-1:] and name in PLANES:
+        options = without(options, "target")
+    is_simple = len(targets) < 2 and {*targets, *options.get("inputs", [])} <= {*columns}
+    return {"data": name} | options if is_simple and not _refused(name, options) else None
+
+
+def _refused(name: str, options: dict[str, Any]) -> set[str]:
+    """Return those of the options that do not go with this built-in data."""
     if name in SEQUENCES:
-        return not options.keys() & {*ONLY_PANDAS, "target", "inputs"}
-    if name not in builtin.BUILT_IN or options.keys() & ONLY_PANDAS:
-        return False
-    *others, last = builtin.columns(name)
-    target, inputs = _listed(options.get("target", last)), _listed(options.get("inputs", []))
-    if name in PLANES:
-        return target == [last] and {*inputs} <= {*columns_of({"data": name})}
-    return len(target) == 1 and {*target, *inputs} <= {*others, last}
+        taken = {"length"}
+    elif name == DRAWN:
+        taken = {"inputs", "points"}
+    else:
+        taken = {"inputs", "noise"} if name in PLANES else {"inputs", "noise", "target"}
+    return options.keys() & OF_DATA - taken
 
 
-def columns_of(options: dict[str, Any]) -> Columns:
+def _columns(options: dict[str, Any]) -> Columns:
     """Return a built-in or drawn table, with every input that it can have."""
-    name = choice("built-in table", options["data"], {n: n for n in NAMES})
+    name = options["data"]
     if name != DRAWN:
         columns = builtin.columns(name, options.get("noise"))
     elif len(points := options.get("points", FIRST_POINTS)) > MOST_DRAWN:
@@ -113,33 +135,24 @@ def columns_of(options: dict[str, Any]) -> Columns:
 
 
 def _built_in(options: dict[str, Any]) -> Start:
-    name, columns = options["data"], columns_of(options)
-    if unknown := options.keys() & {
-        *ONLY_PANDAS,
-        "length",
-        *(["target"] if name in PLANES else []),
-    }:
-        raise InvalidValueError(f"the built-in table {name} takes no {min(unknown)}")
-    rows = {key: options[key] for key in ROWS if key in options}
+    name = choice("built-in table", options["data"], {each: each for each in NAMES})
+    if refused := _refused(name, options):
+        raise InvalidValueError(f"the built-in data {name} takes no {min(refused)}")
+    seed, of_network = options.get("seed", 0), without(options, *DATA, *ROWS)
+    if name in SEQUENCES:
+        data = Sequences(name, options.get("length"), holdout=options.get("holdout"), seed=seed)
+        net = data.network(**easy_to_follow(data.X, data.Y) | of_network)
+        return Start(net, data, f"{'Answer':9}{data.task.meaning}")
+
+    columns, rows = _columns(options), {key: options[key] for key in ROWS if key in options}
     if "target" in rows:
         rows["target"] = ",".join(_listed(rows["target"]))
-    table = EncodedTable.of_columns(name, columns, **rows)
-    encoding = table.encoding
+    table = EncodedTable.of_columns(name, columns, seed=seed, **rows)
     if name != DRAWN and "noise" not in options:
-        usual = [*builtin.columns(name)]
+        usual, encoding = [*builtin.columns(name)], table.encoding
         if {column.name for column in encoding.inputs} <= {*usual}:  # so a saved model finds it
             table = replace(table, encoding=replace(encoding, built_in=name, header=usual))
-    others = {key: value for key, value in options.items() if key not in (*DATA, *ROWS[:-1])}
-    return _untrained(table, others)._replace(plane=columns if name in PLANES else None)
-
-
-def _sequences(options: dict[str, Any]) -> Start:
-    name, length, holdout = (options.pop(key, None) for key in ("data", "length", "holdout"))
-    if unknown := options.keys() & {*DATA, *ONLY_PANDAS, "target", "inputs"}:
-        raise InvalidValueError(f"the built-in sequences take no {min(unknown)}")
-    data = Sequences(name, length, holdout=holdout, seed=options.get("seed", 0))
-    net = data.network(**easy_to_follow(data.X, data.Y) | options)
-    return Start(net, data, f"{'Answer':9}{data.task.meaning}")
+    return _untrained(table, of_network)._replace(plane=columns if name in PLANES else None)
 
 
 def _untrained(table: EncodedTable, options: dict[str, Any]) -> Start:

@@ -129,6 +129,7 @@ def test_a_refusal_writes_nothing(arguments, words, marks, cache, capsys, monkey
         (["marks.csv"], {"target": "group", "holdout": 0.3, "hidden": [3], "optimizer": "adam"}),
         (["marks.csv"], {"output_gate": "sigmoid", "seed": 2, "notation": "bias"}),
         (["model.json", "marks.csv"], {"rate": 0.02}),
+        (["model.json", "marks.csv"], {"schedule": "cosine:2"}),
     ],
 )
 def test_the_site_opens_on_what_the_view_would(arguments, options, marks):

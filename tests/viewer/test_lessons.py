@@ -112,7 +112,10 @@ def test_vanishing_gradients_stop_deep_sigmoids_alone():
     sizes = [max(abs(neuron.error) for neuron in layer) for layer in deep.net.layers[1:]]
     assert sizes == sorted(sizes)
     assert sizes[0] < sizes[-1] / 1000
-    assert (deep.session.run.show, np.ptp(deep.stepper.losses[5:]) < 0.02) == ("gradients", True)
+    assert (deep.frame["scene"]["show"], np.ptp(deep.stepper.losses[5:]) < 0.02) == (
+        "gradients",
+        True,
+    )
     assert deep.accuracy < 0.6 < 0.95 < min(tanh.accuracy, shallow.accuracy)
 
 

@@ -11,7 +11,7 @@ import synnet
 from synnet import Model, Network, Neuron, Stepper, SynnetError
 from synnet.data import prepare, table
 from synnet.storage import dumps
-from synnet.viewer.session import COMMANDS
+from synnet.viewer.session import Session, commands
 from tests.helpers import XOR_X, XOR_Y, bits
 from tests.viewer.commands import do, fetch, start
 
@@ -189,7 +189,7 @@ SHAPES = {
 }  # fmt: skip
 
 
-def commands(name):
+def messages_of(name):
     options = dict.fromkeys(SHAPES.get(name, "").split(), VALUES)
     return st.fixed_dictionaries({"do": st.just(name)}, optional=options)
 
@@ -197,7 +197,7 @@ def commands(name):
 @settings(max_examples=25)
 @given(
     st.lists(
-        st.sampled_from([*filter("diagnose".__ne__, COMMANDS)]).flatmap(commands),
+        st.sampled_from([*filter("diagnose".__ne__, commands(Session))]).flatmap(messages_of),
         min_size=15,
         max_size=25,
     )
@@ -323,3 +323,9 @@ def test_a_divergence_after_an_edit_has_two_ways_out(way_out):
     for _ in range(15):
         _, error, _, baseline = do(session, "step", unit="epoch")["results"]["scores"][0]
     assert float(error) < float(baseline) / 3
+
+
+def test_both_ends_of_a_folded_layer_have_their_maps():
+    frame = do(start("xor", hidden=120), "look")
+    drawn = {name for name, *_ in frame["scene"]["layout"]["neurons"]}
+    assert {"h1_0", "h1_119"} <= drawn <= {*dict(frame["results"]["chart"]["tiles"]["cells"])}

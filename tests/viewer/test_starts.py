@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 
-from synnet import Model, Network, SynnetError
+from synnet import Model, Network, Optimizer, SynnetError
 from synnet.data import prepare, table
 from synnet.data.encoded import EncodedTable
 from synnet.rule.gates import Sigmoid
@@ -67,6 +67,9 @@ def test_the_link_and_the_code_lead_to_the_same_moment(options):
         ("code=print(1)", "unknown field 'code'"),
         ("data=/etc/hostname", "unknown built-in table"),
         ("table=secret.csv", "open it first"),
+        ("data=moons&points=[[0,0,0]]", "moons takes no points"),
+        ("data=drawn&noise=0.1", "drawn takes no noise"),
+        ("show=errors", "unknown thing to show"),
         ("hidden=[5000]", "limit is 1,000"),
         ("rate=[1]", "rate must be|'rate' of the experiment"),
         ("data=drawn&points=[[0,0,0],[9,9,1]]", "from -1 to 1"),
@@ -287,3 +290,34 @@ def test_options_from_python_are_in_the_link_or_there_is_no_link():
     link = do(session, "step", unit="epoch")["address"]
     assert bits(start(f"#{link}").stepper.net) == bits(session.stepper.net)
     assert do(start("xor", gate=Sigmoid()), "look")["address"] == ""
+
+
+def test_what_the_lines_show_comes_with_a_link_and_outlasts_a_new_start():
+    session = start("#data=xor&show=gradients")
+    assert do(session, "restart", data="and")["scene"]["show"] == "gradients"
+    assert do(session, "show", what="weights")["address"] == "data=and"
+    assert do(session, "restart")["scene"]["show"] == "weights"
+
+
+def test_one_input_needs_no_list():
+    assert [n.name for n in start("iris", inputs="sepal_width").stepper.net.inputs] == [
+        "sepal_width"
+    ]
+
+
+def test_a_new_start_keeps_the_users_own_optimizer():
+    class Plain(Optimizer):
+        def move(self, gradient, last_move, memory, settings):
+            return -settings.rate * gradient
+
+    session = start("xor", optimizer=Plain())
+    do(session, "set", field="batch_size", value="2")
+    values = do(session, "restart")["setup"]["values"]
+    assert (values["optimizer"], values["batch_size"]) == ("Plain", "2")
+
+
+def test_a_saved_model_starts_over_with_its_rows_still_in_order(tmp_path):
+    (model := tmp_path / "m.json").write_text(dumps(Model.train("xor", epochs=1)))
+    session = start(model, shuffle=False)
+    do(session, "restart")
+    assert [session.stepper.step_sample().row for _ in range(8)] == [0, 1, 2, 3] * 2

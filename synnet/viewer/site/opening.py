@@ -21,7 +21,7 @@ def to_json(experiment: Experiment) -> str:
         raise InvalidValueError(
             "a site cannot open on a saved model of sequences; name its task, such as parity"
         )
-    of_network = {*NETWORK, "loss", "output_gate"} - {"holdout"}
+    of_network = {*NETWORK, "loss", "output_gate", "shuffle"} - {"holdout"}
     plain = {
         "options": {name: value for name, value in options.items() if name in of_network},
         "table": replace(table, name=table.encoding.built_in or source.name).to_json(),

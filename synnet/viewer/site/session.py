@@ -1,18 +1,18 @@
 """The session of the static site: it also runs a typed rule, and needs NumPy alone."""
 
-import base64
 import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 
-from synnet.errors import choice
+from synnet.errors import InvalidValueError, choice
 from synnet.viewer import address, downloads, starts
 from synnet.viewer.address import Address
 from synnet.viewer.editor import settings_of
 from synnet.viewer.experiment import Experiment
-from synnet.viewer.session import COMMANDS, Reply, Session
+from synnet.viewer.moving import Reply
+from synnet.viewer.session import Session
 from synnet.viewer.site import checking, rules
 from synnet.viewer.tables import Source
 
@@ -48,12 +48,13 @@ class SiteSession(Session):
         return reply | {"printed": printed.getvalue()}
 
     def download(self, kind: str) -> Reply:
-        download = choice("download", kind, DOWNLOADS)
-        content, notice = downloads.write(download, self.run)
+        reply = downloads.reply(choice("download", kind, DOWNLOADS), self.run)
         if kind == "model" and self._in_use():
-            notice = "The file names your classes. Keep their text too, since it needs them."
-        file = {"name": download.name, "base64": base64.b64encode(content).decode()}
-        return {"file": file, "notice": notice}
+            reply["notice"] = "The file names your classes. Keep their text, since it needs them."
+        return reply
+
+    def open(self, content: bytes, name: str, **typed: object) -> None:
+        raise InvalidValueError("a site opens no files")
 
     def run_rule(self, text: str) -> Reply | None:
         """Start over with a network that learns by the classes in the text."""
@@ -82,41 +83,21 @@ class SiteSession(Session):
 
     def _without_rule(self) -> tuple[Address, Source | None]:
         options, source = starts.changed(self.experiment, self.own, {})
-        return _plain(self._with_classes(options)), source
-
-    def _with_classes(self, options: Address) -> Address:
-        """The controls know a typed class by its name alone."""
-        named = {getattr(kind, "name", ""): kind for kind in _classes(self.experiment.options)}
-        return options | {
-            key: named[value]
-            for key, value in options.items()
-            if key in ("gate", "output_gate", "loss", "optimizer")
-            and isinstance(value, str)
-            and value in named
-        }
+        return _plain(options), source
 
     def _in_use(self) -> list[str]:
         """Name the typed classes that the network has now. An edit may have replaced one."""
-        if not (typed := _classes(self.experiment.options)):
-            return []
         net = self.experiment.net
         neurons = [neuron for column in net.columns[1:] for neuron in column]
         parts = *neurons, *(n.gate for n in neurons), net.settings.optimizer, net.settings.loss
-        return [kind.__name__ for kind in typed if kind in {*map(type, parts)}]
+        names = {type(part).__name__: None for part in parts if _is_typed(part)}
+        return [*names]
 
-    def _begin(self, options: Address, source: Source | None, lesson: str = "") -> Reply | None:
-        options = self._with_classes(options)
-        if source and self.own and source.table is self.own.table and not _classes(options):
+    def _begin(self, options: Address, source: Source | None) -> Reply | None:
+        is_own_table = source and self.own and source.table is self.own.table
+        if is_own_table and not any(map(_is_typed, options.values())):
             source = self.own  # with its model again, as a link to it would have
-        return super()._begin(options, source, lesson)
-
-    def _commands(self) -> list[str]:
-        return [
-            *(name for name in COMMANDS if name != "open"),
-            "run_rule",
-            "check_rule",
-            "drop_rule",
-        ]
+        return super()._begin(options, source)
 
     def _remember_table(self) -> None:
         """No other table can be opened here."""
@@ -133,18 +114,17 @@ class SiteSession(Session):
                 reply.update(stop=True, error=reply.get("error", str(located)))
 
 
-def _classes(options: Address) -> list[type]:
-    return [value for value in options.values() if isinstance(value, type)]
+def _is_typed(value: object) -> bool:
+    """Say whether this is one of the visitor's classes, or an object of one."""
+    return getattr(value, "__module__", None) == rules.MODULE
 
 
 def _plain(options: Address) -> Address:
     """Leave out the typed classes, and what was set only to suit a typed optimizer."""
-    if isinstance(kind := options.get("optimizer"), type):
-        given = {"batch_size": 1, "rate": getattr(kind, "default_rate", None)}
-        options = {
-            key: value for key, value in options.items() if (key, value) not in given.items()
-        }
-    return {key: value for key, value in options.items() if not isinstance(value, type)}
+    suiting = []
+    if _is_typed(optimizer := options.get("optimizer")):
+        suiting = [("batch_size", 1), ("rate", getattr(optimizer, "default_rate", None))]
+    return {k: v for k, v in options.items() if not _is_typed(v) and (k, v) not in suiting}
 
 
 def warm_up() -> None:

@@ -52,7 +52,7 @@ class Dataset:
         if encoding:
             reading = encoding.reading(reading) | {"expected": encoding.header}
         table = read_table(source, **reading)
-        self.name, self.notes = table.name, list(table.notes)
+        self.name, self.layout, self.notes = table.name, table.layout, list(table.notes)
         self.left_out: dict[str, str] = {}  # the reason for each column that is not learned from
         if holdout is not None:
             holdout = number("holdout", holdout, 0, below=1)

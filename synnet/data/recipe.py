@@ -5,7 +5,7 @@ and 1. docs/your-data.md gives the reasons and the scores.
 """
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from synnet.data.hidden import Hidden, hidden_layers
@@ -25,6 +25,7 @@ from synnet.rule.schedules import Cosine, Steps
 from synnet.rule.settings import SETTINGS, Settings
 
 OPTIONS = ("hidden", "gate", "output_gate", "dropout", "init", *SETTINGS)
+LIVE = ("optimizer", *SETTINGS, "notation")  # of a saved model; the first may reset the others
 STAGES = {0.6: 0.3, 0.8: 0.05, 1.0: 1.0}  # from that share of the epochs on, that of the rate
 PLANNED = "planned_schedule"  # the key in `net.metadata` of the schedule that the recipe set
 BATCH = 16
@@ -192,6 +193,17 @@ def plan_run(net: Network, X: Floats, Y: Floats, epochs: int | None = None) -> i
         net.metadata[PLANNED] = str(net.schedule)
     restart_spent_schedule(net)
     return epochs
+
+
+def resume(net: Network, options: Mapping[str, Any]) -> None:
+    """Make a saved model ready to learn on, with those of the `options` that are `LIVE`."""
+    if names := [name for name in LIVE if name in options]:
+        for each in net.copy(), net:  # the copy first, so that a refusal changes nothing
+            for name in names:
+                setattr(each, name, options[name])
+    if "schedule" in names:  # its epochs count from here
+        net.epoch, net.metadata[PLANNED] = 0, ""
+    restart_spent_schedule(net)
 
 
 def restart_spent_schedule(net: Network) -> None:

@@ -15,11 +15,8 @@ from synnet.data.untrained import easy_to_follow
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError
 from synnet.network import Network
-from synnet.rule.settings import SETTINGS
 from synnet.storage import loads
 from synnet.support.files import PathLike
-
-LIVE = ("optimizer", *SETTINGS, "notation")  # the optimizer first, as it may reset others
 
 
 @dataclass
@@ -58,7 +55,8 @@ def prepare(
     options = {option: value for option, value in options.items() if value is not None}
     saved = model = _saved_model(source, name)
     if model:
-        data = _rows_for(model, table, {"target": target, "seed": seed} | options)
+        own = None if isinstance(source, bytes) else name  # or else that is the model's name
+        data = _rows_for(model, table, own, {"target": target, "seed": seed} | options)
     elif table is not None:
         raise InvalidValueError("give one table, or a saved model (.json) and then its table")
     else:
@@ -98,9 +96,11 @@ def _saved_model(source: object, name: str | None) -> Model | None:
     return None
 
 
-def _rows_for(model: Model, table: Source | None, options: dict[str, Any]) -> Data:
+def _rows_for(
+    model: Model, table: Source | None, name: str | None, options: dict[str, Any]
+) -> Data:
     encoding = model.encoding
-    reading, live = take(options, READING_OPTIONS), take(options, LIVE)
+    reading, live = take(options, READING_OPTIONS), take(options, recipe.LIVE)
     if fixed := [option for option, value in options.items() if value is not None]:
         raise InvalidValueError(f"a saved model has its own {fixed[0]}; leave that option out")
     data: Data | None = model.sequences(table)
@@ -111,11 +111,7 @@ def _rows_for(model: Model, table: Source | None, options: dict[str, Any]) -> Da
         if table is None and encoding.built_in not in BUILT_IN:
             raise InvalidValueError("a saved model does not hold its rows; give its table after it")
         table = built_in_table(encoding.built_in) if table is None else table
-        data = Dataset(table, encoding=encoding, **reading)
-    for option, value in live.items():
-        setattr(model.net, option, value)
-    if "schedule" in live:  # its epochs count from here
-        model.net.epoch, model.net.metadata[recipe.PLANNED] = 0, ""
-    recipe.restart_spent_schedule(model.net)
+        data = Dataset(table, name=name, encoding=encoding, **reading)
+    recipe.resume(model.net, live)
     data.will_be_learned(model.net)
     return data

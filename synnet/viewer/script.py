@@ -5,6 +5,7 @@ import os
 from itertools import groupby
 from typing import Any
 
+from synnet.data.recipe import LIVE
 from synnet.errors import InvalidValueError, SynnetError
 from synnet.network import Network
 from synnet.rule.settings import plain_value
@@ -114,7 +115,7 @@ def _imitate(editor: Editor, other: Network) -> None:
         editor.remove(ends)
     for ends in [ends for ends in _synapses(other) if ends not in net]:
         editor.call("connect", *ends, None, other[ends].delay)
-    fields: list[tuple[Part | None, str]] = [(None, name) for name in tables.LIVE]
+    fields: list[tuple[Part | None, str]] = [(None, name) for name in LIVE]
     parts: list[Part] = [*other.names, *_synapses(other)]
     fields += [(part, name) for part in parts for name in editable(other, part) if name != "bias"]
     for part, name in fields:

@@ -6,6 +6,7 @@ from typing import Any
 from synnet.data.encoding import Encoding
 from synnet.data.images import IMAGES
 from synnet.data.messages import TableError
+from synnet.data.recipe import LIVE
 from synnet.data.sequence_tasks import KEY, SEQUENCES
 from synnet.errors import InvalidValueError, SynnetError, choice
 from synnet.stepping.edits import read_number
@@ -14,7 +15,7 @@ from synnet.viewer import address
 from synnet.viewer.address import COLUMNS, DATA, OPTIONS, READING, VIEW, Address
 from synnet.viewer.editor import settings_of
 from synnet.viewer.experiment import Experiment
-from synnet.viewer.tables import LIVE, Source, without
+from synnet.viewer.tables import Source, without
 from synnet.viewer.wording import CHOICES, CONTROLS
 
 MOST_COLUMNS = 1000  # in a list to pick from

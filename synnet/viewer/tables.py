@@ -15,7 +15,6 @@ from synnet.data.sequence_tasks import SEQUENCES, Sequences
 from synnet.data.untrained import easy_to_follow, untrained_network
 from synnet.errors import InvalidValueError, choice
 from synnet.network import Network
-from synnet.rule.settings import SETTINGS
 from synnet.viewer.address import DATA, READING, VIEW
 from synnet.viewer.wording import remedy_on_page
 
@@ -35,7 +34,6 @@ DEMOS: dict[str, dict[str, Any]] = {
 ROWS = ("target", "inputs", "holdout")  # the options of `EncodedTable.of_columns`, but for the seed
 ONLY_PANDAS = (*READING, "ignore", "categories", "task", "image")
 OF_DATA = {*ONLY_PANDAS, "target", "inputs", "noise", "points", "length"}
-LIVE = ("optimizer", *SETTINGS, "notation")  # of a model; the optimizer first, as it resets others
 
 
 @dataclass(frozen=True)
@@ -71,17 +69,8 @@ def start(options: dict[str, Any], source: Source | None, net: Network | None = 
         return _read(options, source, net)
     if net is None:
         return _untrained(source.table, options)
-    _resume(net, options)
+    recipe.resume(net, options)
     return Start(net, source.table)
-
-
-def _resume(net: Network, options: dict[str, Any]) -> None:
-    """Make a saved model ready to learn on, as `prepare` does where there is pandas."""
-    for name in filter(options.__contains__, LIVE):
-        setattr(net, name, options[name])
-    if "schedule" in options:  # its epochs count from here
-        net.epoch, net.metadata[recipe.PLANNED] = 0, ""
-    recipe.restart_spent_schedule(net)
 
 
 def with_defaults(options: dict[str, Any]) -> dict[str, Any]:
@@ -163,36 +152,20 @@ def _untrained(table: EncodedTable, options: dict[str, Any]) -> Start:
 
 
 def _read(options: dict[str, Any], source: Source, net: Network | None) -> Start:
-    from synnet.data import prepare, read_table
+    from synnet.data import prepare
     from synnet.data.report import describe_data
 
-    table = source.table
-    if isinstance(table, bytes) and net:  # read here, since only that gives it its name
-        reading = {name: options.pop(name) for name in READING if name in options}
-        encoding = Encoding.of(net)
-        table = read_table(
-            table, source.name, expected=encoding.header, **encoding.reading(reading)
-        )
+    name = source.name if isinstance(source.table, bytes) else None
     if net:
-        setup = prepare(net, table, **options)
+        setup = prepare(net, source.table, name=name, **options)
     else:
-        setup = prepare(table, name=source.name if isinstance(table, bytes) else None, **options)
+        setup = prepare(source.table, name=name, **options)
     if isinstance(setup.data, Sequences):
         return Start(setup.net, setup.data)
     encoded = replace(EncodedTable.of(setup.data), encoding=setup.model.encoding)
-    return Start(
-        setup.net, encoded, describe_data(setup.data, remedy_on_page), None, _sheets(source)
-    )
-
-
-def _sheets(source: Source) -> list[str] | None:
-    from synnet.data.files.reading import read_bytes
-    from synnet.data.files.workbook import sheet_names
-
-    table = source.table
-    if isinstance(table, str | os.PathLike) and os.path.isfile(table):
-        table = read_bytes(table)
-    return sheet_names(table) if isinstance(table, bytes) else None
+    layout = setup.data.layout
+    sheets = layout.sheets if layout.format in ("text", "workbook") else None
+    return Start(setup.net, encoded, describe_data(setup.data, remedy_on_page), None, sheets)
 
 
 def _listed(names: Any) -> list[Any]:

@@ -45,6 +45,13 @@ def test_a_saved_model_of_a_users_table_asks_for_it():
         prepare("iris", IRIS)
 
 
+def test_a_refused_setting_leaves_a_saved_models_other_settings_alone():
+    model = Model.train(IRIS, epochs=1, rate=0.01)
+    with pytest.raises(SynnetError, match="does not use momentum"):
+        prepare(model, IRIS, rate=0.25, momentum=0.5)
+    assert model.net.rate == 0.01
+
+
 def test_a_plain_network_takes_a_tables_numbers_as_they_are():
     setup = prepare(Network([2, 2, 1]), "xor")
     assert (setup.X.tolist(), setup.Y.tolist()) == (XOR_X, XOR_Y)

@@ -21,6 +21,7 @@ class Layout:
     header: bool | None = None  # whether the file names its columns
     gaps: frozenset[str] | None = None  # None means the usual ones
     format: str = "text"  # or "workbook", "memory" or "built-in"
+    sheets: list[str] = field(default_factory=list)  # all those of a workbook
     separator: str = ","  # a space stands for any mix of spaces and tabs
     skip: int = 0  # rows above the data
     top: list[str] = field(default_factory=list)  # the header, or else the first row

@@ -55,19 +55,10 @@ def from_workbook(content: bytes, layout: Layout, sheet: str | None, expected: s
                 row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])
     if sheet is None and len(shown) > 1:
         layout.notes.append(Note(f"read the sheet {title!r}", Advice("To read another", "sheet")))
-    layout.format = "workbook"
+    layout.format, layout.sheets = "workbook", book.sheet_names
     for row in rows[len(rows) // 2 :][:SAMPLE_ROWS]:  # as text, 2:00:00 could be a time of day
         layout.kinds |= {i: "number" for i, cell in enumerate(row) if isinstance(cell, timedelta)}
     return _as_csv(rows, layout)
-
-
-def sheet_names(content: bytes) -> list[str]:
-    """Return the sheets of a workbook that has been read once already, or none for other files."""
-    if not is_workbook(content):
-        return []
-    import python_calamine as calamine
-
-    return calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)).sheet_names
 
 
 def _pick(book: Any, titles: list[str], expected: set[str]) -> str:

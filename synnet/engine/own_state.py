@@ -88,7 +88,7 @@ class OwnState:
         self.holders, self.kept, self.pickled = holders, [generator], b""
         self.filled, dicts = holders.filled()
         self.copies = dicts and [*map(dict.copy, dicts)]
-        if dicts and not IMMUTABLE.issuperset(map(type, chain(*map(dict.values, dicts)))):
+        if dicts and not _are_immutable([*chain(*map(dict.values, dicts))]):
             pickler = _Pickler(file := io.BytesIO(), 4)
             pickler.kept = self.kept
             pickler.dump(dicts)
@@ -129,13 +129,17 @@ class OwnState:
         copies = unpickler.load() if self.pickled else self.copies
         return {id(each): (each, own) for each, own in zip(self.filled, copies, strict=True)}
 
-    def restore(self) -> None:
+    def restore(self, only: Holders | None = None) -> None:
+        """Put back the attributes of all the holders, or of just some."""
         if self.pickled:
             now = OwnState(self.holders, self.kept[0])
             if now.pickled == self.pickled and now._has_same_objects(self):
                 return  # so looking leaves the very same lists in place
-        blank: dict[int, Any] = {id(each): (each, {}) for each in self.holders.filled()[0]}
-        for holder, own in (blank | self.attributes()).values():
+        had, holders = self.attributes(), only or self.holders
+        if only:
+            had = {key: had[key] for key in map(id, (*only.objects, *only.classes)) if key in had}
+        blank: dict[int, Any] = {id(each): (each, {}) for each in holders.filled()[0]}
+        for holder, own in (blank | had).values():
             if not isinstance(holder, type):
                 vars(holder).clear()
                 # Interned, as they were: equal keys that are other objects make another pickle.
@@ -149,6 +153,12 @@ class OwnState:
 
 
 NO_OWN_STATE = OwnState(Holders(()), None)
+
+
+def _are_immutable(values: Sequence[Any]) -> bool:
+    others = {*map(type, values)} - IMMUTABLE
+    tuples = (value for value in values if type(value) is tuple)  # such as a gate's bounds
+    return not others or (others == {tuple} and all(map(_are_immutable, tuples)))
 
 
 def _attributes(kind: type) -> dict[str, Any]:

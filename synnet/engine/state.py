@@ -44,7 +44,7 @@ class Fields:
 
 
 class State:
-    """A network's numbers at one moment: of all its parts or, for built-in code, of just some."""
+    """A network's numbers at one moment: of all its parts, or of just some."""
 
     __slots__ = ("clock", "neurons", "own", "plan", "synapses")
 
@@ -61,9 +61,8 @@ class State:
             neurons, synapses = plan.neurons, plan.synapses
             self.clock = plan.clock.epochs, plan.rng.bit_generator.state
             self.own = OwnState(holders_of(plan), plan.rng)
-        elif moving and plan.settings.optimizer.memory:  # the only own state of built-in code
-            memories = {id(part.memory): part.memory for part in (*neurons, *synapses)}
-            self.own = OwnState(Holders([*memories.values()]), plan.rng)
+        elif (moving and plan.settings.optimizer.memory) or not plan.is_stock:
+            self.own = OwnState(_holders_among(plan, [*neurons, *synapses]), plan.rng)
         else:
             self.own = NO_OWN_STATE
         self.neurons, self.synapses = Fields(Neuron, neurons), Fields(Synapse, synapses)
@@ -75,6 +74,14 @@ class State:
         self.own.restore()
         if clock and self.clock:
             self.plan.clock.epochs, self.plan.rng.bit_generator.state = self.clock
+
+    def restore_within(self, some: "State") -> None:
+        """Put back the neurons, but only the synapses and the own attributes that `some` has."""
+        self.neurons.restore()
+        rows = dict(zip(self.synapses.parts, self.synapses.values, strict=True))
+        for synapse in some.synapses.parts:
+            writer(*SLOTS[Synapse])(synapse, rows[synapse])
+        self.own.restore(some.own.holders)
 
     def read_again(self, neuron: Neuron, moved: bool) -> None:
         """Take in a change to just one neuron and its incoming synapses."""
@@ -100,6 +107,14 @@ class State:
             and self.clock == other.clock
             and self.own.same_as(other.own)
         )
+
+
+def _holders_among(plan: Plan, parts: Sequence[Part]) -> Holders:
+    memories = {id(part.memory): part.memory for part in parts if part.memory}.values()
+    if plan.is_stock:  # which keeps nothing else
+        return Holders([*memories])
+    objects = [each for each in (*parts, *plan.components) if hasattr(each, "__dict__")]
+    return Holders([*objects, *memories], holders_of(plan).classes)
 
 
 def firing_state(plan: Plan) -> State:

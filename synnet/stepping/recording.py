@@ -1,7 +1,8 @@
 """Take one step on the objects, and write its event."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from synnet.engine.order import Call, fire
@@ -11,8 +12,10 @@ from synnet.rule.components import is_built_in, method_names
 from synnet.rule.fields import reader
 from synnet.rule.neuron import Neuron
 from synnet.rule.node import Node
+from synnet.rule.optimizers import Optimizer
 from synnet.rule.settings import Settings
 from synnet.rule.synapse import Synapse
+from synnet.stepping.era import Setup
 from synnet.stepping.events import NEURON_KINDS, SYNAPSE_KINDS, Event, Numbers, Values, is_saturated
 
 RULE = {*method_names(Neuron)} - {*method_names(Node)}
@@ -28,6 +31,44 @@ class Rerun(NamedTuple):
     before: State
     calls: list[Call]
 
+    @property
+    def is_local(self) -> bool:
+        """Whether `before` holds only what is near the neuron."""
+        return self.before.clock is None
+
+    def reads_the_same(self, event: Event) -> bool:
+        """Say that no edit can change how the step goes, if a quick look can tell.
+
+        Looking through all of a big network for edits takes longer than explaining does.
+        """
+        plan, (_, neuron, _, settings) = self.before.plan, self.calls[0]
+        if not self.is_local or (plan.is_stock and not all(map(is_built_in, plan.components))):
+            return False
+        if not plan.is_stock and _state_near(plan, self.calls).own.pickled:
+            return False
+        weights = tuple([synapse.weight for synapse in neuron.synapses_in])
+        then = event.after.weights, event.inputs, event.dest_weights, event.dest_errors
+        return (weights, *used(neuron, event.phase, settings)) == then
+
+    @contextmanager
+    def rewound(self, only: list[Synapse] | None = None) -> Iterator[None]:
+        """Put the network as it was before the step, for the length of this block.
+
+        Given `only`, a local step's neuron has just those incoming synapses meanwhile.
+        """
+        plan, neuron = self.before.plan, self.calls[0].who
+        with ExitStack() as undo:
+            if only is not None:
+                undo.callback(setattr, neuron, "synapses_in", neuron.synapses_in)
+                neuron.synapses_in = only
+            after = _state_near(plan, self.calls) if self.is_local else State(plan)
+            undo.callback(after.restore)
+            if only is None:
+                self.before.restore(clock=False)
+            else:
+                self.before.restore_within(after)
+            yield
+
 
 def act(calls: list[Call]) -> Any:
     """Do a step's calls, and return what the last one gives."""
@@ -40,17 +81,32 @@ def act(calls: list[Call]) -> Any:
     return result
 
 
-def state_before(plan: Plan, calls: list[Call]) -> State:
-    """Return all that those calls can change."""
-    if not plan.is_stock:
-        return State(plan)
+def state_before(setup: Setup, calls: list[Call], now: State | None) -> State:
+    """Return all that those calls can change. `now` is the whole state, if that is at hand."""
+    plan = setup.plan
+    if plan.is_stock:
+        return _state_near(plan, calls)
+    # A user's code that moves a shared number reaches all its fellows.
+    neuron, optimizer = calls[0].who, plan.settings.optimizer
+    if setup.code.is_local and (not plan.shares or moves_are_built_in(neuron, optimizer)):
+        state = _state_near(plan, calls)
+        if not state.own.pickled:  # a list, for one, may hold or be held by any other part
+            return state
+    return now or State(plan)
+
+
+def moves_are_built_in(neuron: Neuron, optimizer: Optimizer) -> bool:
+    """If so, each weight moves by itself, and the fellows of a shared one only take its result."""
+    return is_built_in(neuron, *RULE) and is_built_in(optimizer, "move")
+
+
+def _state_near(plan: Plan, calls: list[Call]) -> State:
     first = calls[0]
-    if len(calls) == 1:
-        return State(plan, [first.who], first.who.synapses_in, moving=first.action is not fire)
-    neurons = [n for _, who, *_ in calls for n in ([who] if isinstance(who, Neuron) else who)]
-    synapses = [*first.who.synapses_in]
-    for fellows in (call.given for call in calls if isinstance(call.given, tuple)):
-        (neurons if isinstance(fellows[0], Neuron) else synapses).extend(fellows)
+    neurons, synapses = [first.who], first.who.synapses_in
+    for call in calls[1:]:
+        neurons += [call.who] if isinstance(call.who, Neuron) else call.who
+    if not plan.is_stock:
+        synapses = synapses + first.who.synapses_out
     return State(plan, neurons, synapses, moving=first.action is not fire)
 
 

@@ -2,7 +2,7 @@
 
 import dis
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from keyword import iskeyword
 from operator import call
@@ -14,6 +14,7 @@ from synnet.rule.fields import own_fields, reader, unmarked
 from synnet.rule.neuron import Neuron
 from synnet.rule.node import Node
 from synnet.rule.synapse import Synapse
+from synnet.stepping.reach import contents, stays_local
 
 PLAIN = (int, float, str, tuple, NoneType, FunctionType)
 # What no rule changes is not worth a look at every step.
@@ -49,7 +50,7 @@ class RuleCode:
             )
             for name, attribute in read:
                 home: Any = cells.get(name, function.__globals__)
-                get = partial(_contents, home) if name in cells else partial(home.get, name)
+                get = partial(contents, home) if name in cells else partial(home.get, name)
                 owner = get()
                 if not isinstance(owner, PLAIN) and not any(owner is kind for kind in own):
                     name, home = attribute, owner  # as in CONFIG.boost
@@ -59,6 +60,10 @@ class RuleCode:
                     if _function(value) and _is_users(value) and value not in functions:
                         functions.append(value)
         self._reads = {key: get for key, get in self._reads.items() if key[0] not in assigned}
+
+    @cached_property
+    def is_local(self) -> bool:
+        return stays_local(self.kinds)
 
     def is_current(self) -> bool:
         return self._values == [*map(call, self._reads.values())]
@@ -96,13 +101,6 @@ def _function(member: Any) -> FunctionType | None:
 
 def _attribute(owner: Callable[[], Any], name: str) -> Any:
     return own_fields(owner()).get(name)
-
-
-def _contents(cell: Any) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:  # it is not assigned yet
-        return None
 
 
 @lru_cache(512)

@@ -5,14 +5,11 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from numpy.typing import ArrayLike
 
-from synnet.engine.order import Call
 from synnet.errors import choice, number, whole
 from synnet.network import HasNetwork, Network
-from synnet.rule.components import is_built_in
 from synnet.rule.neuron import Neuron
 from synnet.rule.synapse import Synapse
 from synnet.stepping.breakpoints import Condition, as_condition
@@ -22,7 +19,6 @@ from synnet.stepping.explain import Explanation, explain_step
 from synnet.stepping.explain.document import FORMATS
 from synnet.stepping.explain.solution import ALL_TERMS, FEW_TERMS, MOST_WHOLE, outline
 from synnet.stepping.moves import Moves
-from synnet.stepping.recording import used
 from synnet.stepping.search import Search
 from synnet.stepping.timeline import Timeline
 
@@ -102,42 +98,27 @@ class Stepper(Moves):
 
     def explain(self, digits: int = 6, terms: int = 6) -> Explanation:
         """Work through the latest step, showing at most `terms` terms of a sum."""
-        event, notation = self.event, self.net.notation
+        digits, terms, event = whole("digits", digits, 1), whole("terms", terms, 1), self.event
         if event is None:
-            return explain_step(None, [], notation, digits, terms)
-        with self._before_latest_step() as calls:
-            return explain_step(event, calls, notation, digits, terms)
-
-    @contextmanager
-    def _before_latest_step(self) -> Iterator[list[Call]]:
-        """Put the network as it was before `event`, and yield the calls that made that step."""
+            return Explanation(None, "Nothing has happened yet: take a step.", "At the start")
+        options = self.net.notation, digits, terms
         with self.net.clock.lock:
-            timeline = self._timeline if self._reads_the_same() else self._noticed()
+            rerun = self._timeline.rerun()
+            if rerun and self._timeline.era.setup.is_current() and rerun.reads_the_same(event):
+                return explain_step(event, rerun, *options)
+            timeline = self._noticed()
             try:
-                with timeline.before_latest_step() as calls:
-                    yield calls
+                with timeline.at_latest_step() as rerun:
+                    return explain_step(event, rerun, *options)
             finally:
                 if not self._moving and not timeline.era.plan.is_stock:
                     self._see()  # users' own values were put back as copies
-
-    def _reads_the_same(self) -> bool:
-        """Say that no edit has touched what the latest step read, if a quick look can tell.
-
-        Looking through all of a big network for edits takes longer than explaining does.
-        """
-        era, event = self._timeline.era, self.event
-        if not (event and era.setup.steps is None and era.plan.is_stock and era.setup.is_current()):
-            return False
-        if self.position == era.start or not all(map(is_built_in, era.plan.components)):
-            return False
-        now = used(self.net[event.neuron], event.phase, era.plan.settings)
-        return now == (event.inputs, event.dest_weights, event.dest_errors)
 
     def sample_events(self) -> list[Event]:
         """Return every step of the sample that `event` belongs to, or else of the first sample."""
         sample = self._present_sample()[1]
         with self.excursion():
-            return [*self._walk(sample)]
+            return self._move(lambda timeline: [*_walk(timeline, sample)])
 
     def worked_solution(
         self,
@@ -158,27 +139,23 @@ class Stepper(Moves):
         chosen = batch if len(batch) * size <= MOST_WHOLE else [sample]
         if terms is None:
             terms = ALL_TERMS if size <= MOST_WHOLE else FEW_TERMS
-        steps = []
+
+        def work(timeline: Timeline) -> list[Explanation]:
+            return [
+                self.explain(digits, terms)
+                for each in sorted({*chosen, batch[-1]})  # the update follows the last sample
+                for event in _walk(timeline, each)
+                if each in chosen or event.phase == "update"
+            ]
+
         with self.excursion():
-            for each in sorted({*chosen, batch[-1]}):  # the update follows the last sample
-                for event in self._walk(each):
-                    if each in chosen or event.phase == "update":
-                        steps.append(self.explain(digits, terms))
+            steps = self._move(work)
         return write(outline(era, steps, self.edits, digits, terms), standalone)
 
     def _present_sample(self) -> tuple[Era, int]:
         last = max(self.position - 1, 0)
         era = self._noticed().era_at(last)
         return era, era.sample_at(last)
-
-    def _walk(self, sample: int) -> Iterator[Event]:
-        """Go to the start of a sample, and then take each of its steps."""
-        timeline = self._timeline
-        self._move(lambda _: timeline.go(timeline.position_of(sample)))
-        while timeline.sample == sample and timeline.position < timeline.end:
-            self._move(Timeline.step)
-            assert timeline.event
-            yield timeline.event
 
     def watch(
         self, part: Part | Neuron | Synapse, field: str | None = None, row: int | None = None
@@ -227,3 +204,12 @@ class Stepper(Moves):
         from synnet.diagram import notebook_svg  # a level above, and slow to import
 
         return notebook_svg(self)
+
+
+def _walk(timeline: Timeline, sample: int) -> Iterator[Event]:
+    """Go to the start of a sample, and then take each of its steps."""
+    timeline.go(timeline.position_of(sample))
+    while timeline.sample == sample and timeline.position < timeline.end:
+        timeline.step()
+        assert timeline.event
+        yield timeline.event

@@ -14,7 +14,7 @@ from synnet.engine.choose import choose_machine
 from synnet.engine.divergence import train_finitely
 from synnet.engine.loop import TOTAL, EpochState
 from synnet.engine.machine import Machine, ObjectRunner
-from synnet.engine.order import Call, Sample
+from synnet.engine.order import Sample
 from synnet.engine.progress import deferred_interrupt
 from synnet.engine.state import State, is_finite
 from synnet.errors import ReplayError
@@ -159,7 +159,7 @@ class Timeline:
         if record:
             if neuron not in self._recorders:
                 self._recorders[neuron] = Recorder(neuron, plan)
-            before = now if now and self.turn and not plan.is_stock else state_before(plan, calls)
+            before = state_before(era.setup, calls, now if self.turn else None)
             self._rerun = rerun = Rerun(position, before, calls)
             when = number, place, row
             event = self._recorders[neuron].take_step(rerun, step.stage.phase, when, targets)
@@ -244,25 +244,24 @@ class Timeline:
         elif _differ(earlier[2], result):
             raise ReplayError(f"step {position:,} came out differently the second time")
 
+    def rerun(self) -> Rerun | None:
+        """Return the record of the latest step, if it was taken here and in this era."""
+        rerun = self._rerun
+        return rerun if rerun and rerun.position == self.position != self.era.start else None
+
     @contextmanager
-    def before_latest_step(self) -> Iterator[list[Call]]:
-        """Put the network as it was before the latest step, and yield that step's calls."""
-        position, rerun = self.position, self._rerun
-        if rerun and rerun.position == position != self.era.start:
-            after = state_before(self.era.plan, rerun.calls)
-            rerun.before.restore(clock=False)
-            try:
-                yield rerun.calls
-            finally:
-                after.restore()
+    def at_latest_step(self) -> Iterator[Rerun]:
+        """Yield that record. If there is none, go back for it, and return after this block."""
+        if rerun := self.rerun():
+            yield rerun
             return
         go_back = self.place(State(self.era.plan))
         try:  # an edit was made here, so the step belongs to an earlier era
-            self.go(position - 1)
+            self.go(self.position - 1)
             self.next_edit = NEVER
             self.advance()
-            with self.before_latest_step() as calls:
-                yield calls
+            assert self._rerun
+            yield self._rerun
         finally:
             go_back()
 

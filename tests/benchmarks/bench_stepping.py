@@ -1,12 +1,17 @@
-"""How long the debugger makes you wait, deep into a run, and how much it remembers."""
+"""How long the debugger makes you wait, deep into a run, and how much it remembers.
+
+python tests/benchmarks/bench_stepping.py [moves explanations]
+"""
 
 import gc
+import math
+import sys
 import time
 import tracemalloc
 
 import numpy as np
 
-from synnet import Network, Stepper, diagnose
+from synnet import Conv, Gate, Image, MaxPool, Network, Neuron, Stepper, diagnose
 from synnet.stepping import sign_changes
 
 
@@ -38,7 +43,7 @@ def measure(sizes, rows, samples, repeats):
     report("step", [timed(stepper.step) for _ in range(repeats)])
     stepper.seek(end + repeats // 2)
     report("back", [timed(stepper.back) for _ in range(repeats)])
-    report("explain", [timed(lambda: str(stepper.explain())) for _ in range(20)])
+    report("explain", [stepper.step() and timed(lambda: str(stepper.explain())) for _ in range(20)])
     report("seek", [timed(stepper.seek, int(to)) for to in rng.integers(end, size=repeats // 5)])
     stepper.seek(end)
     report("run for 30 ms", [timed(lambda: stepper.run(seconds=0.03)) for _ in range(10)])
@@ -56,6 +61,74 @@ def measure(sizes, rows, samples, repeats):
     print(f"  {'history':<22} {held / 1e6:.0f} MB, at most {peak / 1e6:.0f} MB")
 
 
-if __name__ == "__main__":
+def moves():
     measure([3, 7, 1], rows=100, samples=10_000_000, repeats=2000)
     measure([784, 128, 10], rows=1000, samples=10_000, repeats=100)
+
+
+class Swish(Gate):
+    def calculate(self, a):
+        return a / (1 + math.exp(-a))
+
+    def derivative(self, a, y):
+        s = 1 / (1 + math.exp(-a))
+        return y + s * (1 - y)
+
+
+class Oja(Neuron):
+    def update_weights(self, settings):
+        for synapse in self.synapses_in:
+            forgetting = self.output * synapse.weight
+            synapse.prev_weight = synapse.weight
+            synapse.weight += settings.rate * self.output * (synapse.source.output - forgetting)
+
+
+DENSE, CONV = [784, 128, 10], [Image(28, 28), Conv(4, 3), MaxPool(2), 10]
+KINDS = {
+    "classic": (DENSE, {}),
+    "batches": (DENSE, {"batch_size": 2}),
+    "Adam": (DENSE, {"optimizer": "adam"}),
+    "Adam, batches": (DENSE, {"optimizer": "adam", "batch_size": 2}),
+    "convolution": (CONV, {}),
+    "convolution, Adam": (CONV, {"optimizer": "adam"}),
+    "recurrent": ([28, 32, 10], {"recurrent": True}),
+    "recurrent, Adam": ([28, 32, 10], {"recurrent": True, "optimizer": "adam"}),
+    "swish gate": (DENSE, {"gate": Swish}),
+    "Oja's rule": (DENSE, {"neuron_type": Oja}),
+}
+PHASES = "forward", "backward", "update"
+
+
+def explanations():
+    """Time `explain` with its text, and with its HTML, each on steps that were never explained."""
+    print("Milliseconds to explain a step as text (as HTML): the median of the slowest layer")
+    print(f"  {'':<18}{''.join(f'{phase:>13}' for phase in PHASES)}")
+    for kind, (layers, options) in KINDS.items():
+        net = Network(layers, rate=0.01, seed=0, **options)
+        X = np.random.default_rng(0).random((2, 28, 28) if net.recurrent else (2, 784))
+        stepper = Stepper(net, X, np.eye(10)[:2], engine="objects")
+        stepper.step_sample(3)
+        text, html = (slowest(stepper, show) for show in (str, lambda e: e._repr_html_()))
+        cells = [f"{text[p]:.1f} ({html[p]:.1f})" if p in text else "" for p in PHASES]
+        print(f"  {kind:<18}{''.join(f'{cell:>13}' for cell in cells)}", flush=True)
+
+
+def slowest(stepper, show):
+    """Go through two samples, timing up to five steps of each layer."""
+    seconds, end = {}, stepper.samples + 2
+    while stepper.samples < end:
+        stepper.step_layer()
+        last = stepper.event
+        if last.time in (None, 0, 14, 27):
+            stepper.back(5)
+            for event in (stepper.step() for _ in range(5)):
+                taken = timed(lambda: show(stepper.explain()))
+                seconds.setdefault((event.phase, event.neuron[0]), []).append(taken)
+    medians = sorted((np.median(times), phase) for (phase, _), times in seconds.items())
+    return {phase: 1000 * median for median, phase in medians}
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (moves, explanations)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -13,7 +13,8 @@ from operator import attrgetter
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from synnet.stepping.explain.source import definition, nested
+from synnet.stepping.explain.source import definition
+from synnet.stepping.reach import nested
 
 TRACE, RESULT, ITEMS = "_synnet_trace", "_synnet_result", "_synnet_items"
 SIGNS: dict[type[ast.AST], str] = {

@@ -5,9 +5,10 @@ import __future__
 import ast
 import linecache
 import warnings
-from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
+
+from synnet.stepping.reach import nested
 
 
 def definition(code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
@@ -20,14 +21,6 @@ def definition(code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
                 return tree
         linecache.checkcache(code.co_filename)
     return None
-
-
-def nested(code: CodeType) -> Iterator[CodeType]:
-    """Yield the code of everything that is defined inside `code`, at any depth."""
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from nested(constant)
 
 
 @lru_cache(maxsize=16)

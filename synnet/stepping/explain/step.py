@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import compress, takewhile
 from operator import sub
 from typing import Any
 
 from synnet.engine.order import Call
-from synnet.errors import whole
 from synnet.network.convolution import is_pool
 from synnet.rule.gates import Softmax
 from synnet.rule.neuron import Neuron
@@ -20,6 +19,7 @@ from synnet.stepping.explain.lines import Writer
 from synnet.stepping.explain.simplify import needed
 from synnet.stepping.explain.trace import Trace
 from synnet.stepping.explain.typesetting import figure
+from synnet.stepping.recording import Rerun, moves_are_built_in
 
 RESULTS = {"forward": ("activation", "output"), "backward": ("error",), "update": ()}
 MAIN = {**RESULTS, "forward": ("activation", "gate_output", "output"), "update": ("threshold",)}
@@ -27,21 +27,13 @@ UNREAD = "The source of {} is missing or has changed, so its results are as obse
 HIGHEST_ROLL = math.nextafter(1, 0)
 
 
-def explain_step(
-    event: Event | None, calls: Sequence[Call], notation: str, digits: int, terms: int
-) -> Explanation:
+def explain_step(event: Event, rerun: Rerun, notation: str, digits: int, most: int) -> Explanation:
     """Make the calls of a step, on the network as it was before it, and write out their working.
 
-    Results get at least `digits` significant digits, and a sum gets about `terms` terms at most.
+    Results get at least `digits` significant digits, and a sum gets about `most` terms.
     """
-    digits, terms = whole("digits", digits, 1), whole("terms", terms, 1)
-    if event is None:
-        return Explanation(None, "Nothing has happened yet: take a step.", "At the start")
-    step = _Step(event, calls[0].who, notation, digits, terms)
-    for call in calls:
-        step.work_through(call, call is calls[-1])
-    if event.finite and not _came_out_the_same(calls[0].who, event):
-        step.only_observe()
+    step = _Step(event, rerun, notation, digits, most)
+    step.work()
     if event.loss is not None:
         step.notes.append(f"That ends the sample, whose loss was {figure(event.loss, digits)}.")
     if not event.finite:
@@ -54,29 +46,46 @@ def explain_step(
     return Explanation(event, title, caption, tuple(step.lines), tuple(dict.fromkeys(step.notes)))
 
 
-def _came_out_the_same(neuron: Neuron, event: Event) -> bool:
-    """A rule that draws random numbers of its own, for one, does not."""
-    after, weights = event.after, tuple(synapse.weight for synapse in neuron.synapses_in)
-    now = neuron.output, neuron.error, neuron.threshold, weights
-    return now == (after.output, after.error, after.threshold, after.weights)
-
-
 class _Step:
-    def __init__(self, event: Event, neuron: Neuron, notation: str, digits: int, most: int) -> None:
-        self.event, self.neuron = event, neuron
+    def __init__(self, event: Event, rerun: Rerun, notation: str, digits: int, most: int) -> None:
+        self.event, self.rerun = event, rerun
         self.notation, self.digits, self.most = notation, digits, most
-        self.hidden, self.about_hidden = self._left_out()
+        _, self.neuron, _, settings = rerun.calls[0]
+        self.synapses: list[Synapse] = self.neuron.synapses_in
+        self.shown, self.hidden, self.about_hidden = self._choose_synapses()
+        # Where a move cannot affect another, those that get no lines need not be made again.
+        self.skips = (
+            event.phase != "forward"
+            and rerun.is_local
+            and moves_are_built_in(self.neuron, settings.optimizer)
+        )
         self.lines: list[Line] = []
         self.notes: list[str] = []
         self.gist = ""
 
-    def work_through(self, call: Call, is_last: bool) -> None:
+    def work(self) -> None:
+        with self.rerun.rewound(self.shown if self.skips else None):
+            for call in self.rerun.calls:
+                self._work_through(call)
+            if self.event.finite and not self._came_out_the_same():
+                self._only_observe()
+
+    def _came_out_the_same(self) -> bool:
+        """A rule that draws random numbers of its own, for one, does not."""
+        neuron, after = self.neuron, self.event.after
+        weights = tuple([synapse.weight for synapse in self.synapses])
+        now = neuron.output, neuron.error, neuron.threshold, weights
+        return now == (after.output, after.error, after.threshold, after.weights)
+
+    def _work_through(self, call: Call) -> None:
         neuron = call.who if isinstance(call.who, Neuron) else None
         fellows = call.given if isinstance(call.given, tuple) else ()
         if fellows:
             self.notes.append("A shared number moves once, and all that share it take the result.")
-        hidden = {*self.hidden, *fellows[1:]} if neuron else self._outputs_left_out(call.who)
-        trace = Trace(self.most, hidden if neuron else ())
+        if fellows and fellows[0] in self.hidden and self.skips:
+            return
+        hidden = {*fellows[1:], *self.hidden} if neuron else self._outputs_left_out(call.who)
+        trace = Trace(self.most, hidden if neuron else (), self.skips)
         try:
             if fellows and fellows[0] in self.hidden:  # it gets no lines, so it runs at full speed
                 call.action(*call[1:])
@@ -94,7 +103,7 @@ class _Step:
                 worked.append(quantity)
         if neuron and isinstance(neuron.gate, Softmax) and self.event.phase == "forward":
             worked = [each for each in worked if each.name != "output"]
-            if is_last:
+            if call is self.rerun.calls[-1]:
                 self.notes.append("Softmax gives the outputs once all of them have fired.")
         elif neuron and self.event.phase == "forward" and not neuron.dropped:
             worked[-1:-1] = self._scale(neuron)
@@ -117,7 +126,7 @@ class _Step:
         self.notes.append("A pool has nothing to learn.")
         return [*takewhile(lambda each: not isinstance(each.about, Synapse), worked)]
 
-    def only_observe(self) -> None:
+    def _only_observe(self) -> None:
         """Take back all the working, because it is not what happened."""
         self.lines, self.gist = [], ""
         self.notes = ["The rule gave other numbers when it ran again, so these are as observed."]
@@ -142,20 +151,23 @@ class _Step:
         worked[-1].source = "makes up for the dropped"
         return worked
 
-    def _left_out(self) -> tuple[set[object], str]:
-        """Return the incoming synapses that get no lines, and a sentence about them."""
-        event, synapses = self.event, self.neuron.synapses_in
-        moves = [*map(abs, map(sub, event.after.weights, event.before.weights))]
-        sizes = moves if any(moves) else [*map(abs, event.inputs)]
-        places = [*range(len(synapses))]
+    def _choose_synapses(self) -> tuple[list[Synapse], set[object], str]:
+        """Return the incoming synapses that get lines, those that do not, and a note on those."""
+        event, synapses = self.event, self.synapses
+        sizes = [*map(abs, map(sub, event.after.weights, event.before.weights))]
+        if not (moved := any(sizes)):
+            sizes = [*map(abs, event.inputs)]
         if event.phase == "update":  # the first of its fellows moves a shared weight
-            places = [i for i, s in enumerate(synapses) if not s.fellows or s.fellows[0] is s]
-        rest = without(places, biggest([sizes[i] for i in places], self.most))
-        note = f"The other {len(rest)} synapses are worked out in the same way."
-        if rest and any(moves):
-            most = figure(max(moves[i] for i in rest), self.digits)
+            is_own = [not s.fellows or s.fellows[0] is s for s in synapses]
+            synapses, sizes = [*compress(synapses, is_own)], [*compress(sizes, is_own)]
+        shown = biggest(sizes, self.most)
+        rest, note = without(sizes, shown), ""
+        if rest and moved:
+            most = figure(max(rest), self.digits)
             note = f"The other {len(rest)} weights each moved by {most} or less."
-        return {synapses[i] for i in rest}, note
+        elif rest:
+            note = f"The other {len(rest)} synapses are worked out in the same way."
+        return [synapses[i] for i in shown], {*without(synapses, shown)}, note
 
     def _outputs_left_out(self, outputs: Sequence[Neuron]) -> set[object]:
         shown = biggest([neuron.activation for neuron in outputs], self.most)
@@ -166,7 +178,7 @@ class _Step:
         neuron, hidden, names = self.neuron, self.hidden, RESULTS[self.event.phase]
         before, after = self.event.before, self.event.after
         found: list[Any] = [(neuron, name, getattr(after, name)) for name in names]
-        weights = zip(neuron.synapses_in, before.weights, after.weights, strict=True)
+        weights = zip(self.synapses, before.weights, after.weights, strict=True)
         found += [(s, "weight", new) for s, old, new in weights if new != old and s not in hidden]
         if after.threshold != before.threshold:
             found.append((neuron, "threshold", after.threshold))

@@ -21,12 +21,10 @@ COMMANDS = {
 }
 
 
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version  # slow, so only when asked
+def _show_version(_: argparse.Namespace) -> None:
+    from importlib.metadata import version  # slow, so only when asked
 
-        print("synnet", version("synnet"))
-        parser.exit()
+    print("synnet", version("synnet"))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,7 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         description="A neural network you can open up.",
         epilog="Try: synnet train iris --diagram iris.svg",
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument(
+        "--version", action="store_const", dest="run", const=_show_version, help="show the version"
+    )
     parser.set_defaults(run=lambda _: parser.print_help())
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     try:

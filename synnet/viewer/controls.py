@@ -17,7 +17,6 @@ from synnet.viewer import tables
 from synnet.viewer.editor import settings_of
 from synnet.viewer.experiment import Experiment
 from synnet.viewer.lessons import LESSONS
-from synnet.viewer.script import can_write
 from synnet.viewer.starts import KINDS, MOST_COLUMNS
 from synnet.viewer.tables import Source
 from synnet.viewer.wording import CHOICES
@@ -43,11 +42,7 @@ def describe(experiment: Experiment, own: Source | None) -> dict[str, Any]:
     if not net.settings.optimizer.uses_momentum:
         del now["momentum"]
     values = {"output_gate": ""} | {name: _text(value) for name, value in now.items()}
-    described: dict[str, Any] = {
-        "values": values,
-        "lists": dict(LISTS),
-        "code": can_write(experiment),
-    }
+    described: dict[str, Any] = {"values": values, "lists": dict(LISTS)}
     if experiment.start is None:
         return described
     if not (source and source.model):

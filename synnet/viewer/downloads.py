@@ -9,15 +9,15 @@ from synnet.exporting import render
 from synnet.storage import dumps
 from synnet.viewer.frame import Run
 from synnet.viewer.replay import record
-from synnet.viewer.script import script
+from synnet.viewer.script import can_write, script
 
 AFTER_EDIT = "The file shows the next sample, which is the first to run wholly after your edit."
 
 
 class Download(NamedTuple):
-    name: str
+    label: str
+    name: str  # of the file
     write: Callable[[Run], bytes]
-    of_a_sample: bool = False
 
 
 def _diagram(suffix: str, run: Run) -> bytes:
@@ -25,22 +25,28 @@ def _diagram(suffix: str, run: Run) -> bytes:
     return render(thing, suffix, show=run.experiment.show, unroll=run.stage.scenery.unroll)
 
 
-def _solution(format: str, run: Run) -> bytes:
+def _worked(format: str, run: Run) -> bytes:
     return run.stepper.worked_solution(format, 6).encode()
 
 
 DOWNLOADS = {
-    **{
-        kind: Download(f"network.{kind}", partial(_diagram, f".{kind}"))
-        for kind in ("svg", "png", "pdf", "tex")
-    },
-    "model": Download("model.json", lambda run: dumps(run.stepper.net).encode()),
-    "code": Download("experiment.py", lambda run: script(run.experiment).encode()),
-    "gif": Download("sample.gif", lambda run: render(run.stepper, ".gif"), True),
-    "markdown": Download("solution.md", partial(_solution, "markdown"), True),
-    "latex": Download("solution.tex", partial(_solution, "latex"), True),
-    "lesson": Download("lesson.html", lambda run: record(run.experiment)),
+    "svg": Download("Diagram, SVG", "network.svg", partial(_diagram, ".svg")),
+    "png": Download("Diagram, PNG", "network.png", partial(_diagram, ".png")),
+    "pdf": Download("Diagram, PDF", "network.pdf", partial(_diagram, ".pdf")),
+    "tex": Download("Diagram, TikZ", "network.tex", partial(_diagram, ".tex")),
+    "gif": Download("This sample, as a GIF", "sample.gif", lambda run: render(run.stepper, ".gif")),
+    "markdown": Download("Worked solution, Markdown", "solution.md", partial(_worked, "markdown")),
+    "latex": Download("Worked solution, LaTeX", "solution.tex", partial(_worked, "latex")),
+    "lesson": Download("Lesson to hand out", "lesson.html", lambda run: record(run.experiment)),
+    "model": Download("Model", "model.json", lambda run: dumps(run.stepper.net).encode()),
+    "code": Download("Python code", "experiment.py", lambda run: script(run.experiment).encode()),
 }
+OF_A_SAMPLE = [DOWNLOADS[kind] for kind in ("gif", "markdown", "latex")]
+
+
+def labels(offered: dict[str, Download], run: Run) -> dict[str, str]:
+    kinds = [kind for kind in offered if kind != "code" or can_write(run.experiment)]
+    return {kind: offered[kind].label for kind in kinds}
 
 
 def reply(download: Download, run: Run) -> dict[str, Any]:
@@ -48,7 +54,7 @@ def reply(download: Download, run: Run) -> dict[str, Any]:
     stepper = run.stepper
     sample = stepper.samples_at(max(stepper.position - 1, 0))
     past = [edit.position for edit in stepper.edits if 0 < edit.position <= stepper.position]
-    if download.of_a_sample and past and stepper.samples_at(past[-1] - 1) == sample:
+    if download in OF_A_SAMPLE and past and stepper.samples_at(past[-1] - 1) == sample:
         with stepper.excursion():
             stepper.seek_sample(sample + 1)
             stepper.step()

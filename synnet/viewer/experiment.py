@@ -155,15 +155,15 @@ class Experiment:
                 self._made[len(stepper.edits) - 1, edit] = Made(action, editor.code)
         return result
 
-    def history(self) -> list[tuple[Edit, Made | None]]:
+    def history(self, edits: list[Edit]) -> list[tuple[Edit, Made | None]]:
         """Return each edit on the timeline, and how the page made it, unless Python did."""
-        return [(edit, self._made.get((i, edit))) for i, edit in enumerate(self.stepper.edits)]
+        return [(edit, self._made.get((i, edit))) for i, edit in enumerate(edits)]
 
     # The address
 
-    def link(self) -> str:
+    def link(self, edits: list[Edit]) -> str:
         """Return the end of a link to this moment, or "" if something in it has no plain form."""
-        history = self.history()
+        history = self.history(edits)
         if self.attached or not address.is_plain(self.options) or not all(m for _, m in history):
             return ""
         moment = {

@@ -76,6 +76,7 @@ class Run:
             "health": self.health.describe(self.results.Y, *past),
             "inspector": chosen and {**chosen, "history": history},
             "stale": self._results.stale or self._history.stale,
+            "address": None if running else self.experiment.link(past[1]),
             **self.quick_parts(theme, *past, blurred=running and not self.close_up),
         }
 

@@ -17,7 +17,6 @@ MOST_AT_ONCE = 5000  # epochs
 FINE = 20  # epochs, below which a drag goes by samples
 PLAYED = {unit: unit for unit in UNITS if unit != "batch"}
 
-
 type Reply = dict[str, Any]
 
 

@@ -18,6 +18,8 @@ SHOWN = "light", "dark"
 SAMPLES, STEPS = 4, 100  # by default; fewer samples where they would take more steps
 SMALL = 300  # synapses, up to which the answers follow each step and not just each sample
 
+type Pool = dict[str, int]  # the place of each part of a frame, by its JSON
+
 
 def to_html(stepper: Stepper, *, samples: int | None = None, epochs: int | None = None) -> bytes:
     """Record each step of the first sample and of `samples` from here, and the run in outline.
@@ -33,42 +35,40 @@ def record(experiment: Experiment, samples: int | None = None, epochs: int | Non
     if samples is None:
         samples = max(1, min(SAMPLES, STEPS // (2 * len(stepper.net.plan().active))))
     with stepper.excursion():
-        here, pool = stepper.position, _Pool()
+        here, pool = stepper.position, dict[str, int]()
         lit = [stepper.position for _ in each_step(stepper, Scenery(), samples)]
         first = lit[0] if here else 0
         stepper.seek(0)
         lit += [stepper.position for _ in each_step(stepper, Scenery(), 1)]
         stops = sorted({*lit, *(stepper.position for _ in each_epoch(stepper, epochs))})
         moments = [*_moments(experiment, stops, lit, pool)]
-    recording = {"pool": [*pool.places], "moments": moments, "first": stops.index(first)}
+    recording = {"pool": [*pool], "moments": moments, "first": stops.index(first)}
     return page("replay.js", gzip.compress(json.dumps(recording).encode(), 6, mtime=0)).encode()
 
 
-def _moments(
-    experiment: Experiment, stops: list[int], lit: list[int], pool: "_Pool"
-) -> Iterator[Any]:
-    builder, stepper = Run(experiment), experiment.stepper
-    past, rows = (stepper.losses, stepper.edits), builder.results.rows
+def _moments(experiment: Experiment, stops: list[int], lit: list[int], pool: Pool) -> Iterator[Any]:
+    run, stepper = Run(experiment), experiment.stepper
+    past, rows = (stepper.losses, stepper.edits), run.results.rows
     for position in stops if experiment.held_out() else ():  # so every frame has the whole curve
         stepper.seek(position)
-        builder.curve.note_held_out(stepper, past[1], builder.results.judge())
+        run.curve.note_held_out(stepper, past[1], run.results.judge())
     small, results, shown = len(stepper.net.synapses) <= SMALL, {}, None
     for position in stops:
         event = stepper.seek(position)
-        builder.close_up = position in lit
+        run.close_up = position in lit
         if (
             shown != stepper.samples
             or stepper.net.recurrent
             or (small and event and event.phase != "forward")
         ):
-            results = {name: builder.results.describe(THEMES[name]) for name in SHOWN}
+            results = {name: run.results.describe(THEMES[name]) for name in SHOWN}
             shown = stepper.samples
         frames = {
-            name: pool.put({"results": results[name], **builder.quick_parts(name, *past)})
+            name: _pooled({"results": results[name], **run.quick_parts(name, *past)}, pool)
             for name in SHOWN
         }
         counts = {"neuron": position, "sample": shown, "epoch": shown // rows}
-        place = {"ends": _ends(stepper), "now": shown / rows, "every": builder.close_up}
+        place = {"ends": _ends(stepper), "now": shown / rows, "every": run.close_up}
         yield {"frames": frames, "counts": counts, **place}
 
 
@@ -84,14 +84,7 @@ def _ends(stepper: Stepper) -> list[str]:
     return [unit for unit in ends if ends[unit]]
 
 
-class _Pool:
-    """Stores each distinct part of the frames once: most of them repeat."""
-
-    def __init__(self) -> None:
-        self.places: dict[str, int] = {}
-
-    def put(self, frame: dict[str, Any]) -> dict[str, int]:
-        return {
-            name: self.places.setdefault(json.dumps(part, separators=(",", ":")), len(self.places))
-            for name, part in frame.items()
-        }
+def _pooled(frame: dict[str, Any], pool: Pool) -> dict[str, int]:
+    """Store each distinct part of the frames once: most of them repeat."""
+    texts = {name: json.dumps(part, separators=(",", ":")) for name, part in frame.items()}
+    return {name: pool.setdefault(text, len(pool)) for name, text in texts.items()}

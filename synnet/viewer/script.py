@@ -77,9 +77,8 @@ def _path(file: str | os.PathLike[str]) -> str:
 def _edits(experiment: Experiment) -> list[tuple[int, list[str]]]:
     """Return the code for each position. An edit from Python is found by comparing with a twin."""
     stepper = experiment.stepper
-    past = [
-        (e.position, made) for e, made in experiment.history() if e.position <= stepper.position
-    ]
+    history = experiment.history(stepper.edits)
+    past = [(edit.position, made) for edit, made in history if edit.position <= stepper.position]
     if all(made for _, made in past):
         return [(position, made.code) for position, made in past if made]
     twin, found = Experiment.new(experiment.options, experiment.source), []

@@ -29,6 +29,8 @@ DETACHED = "This is a new network. Yours stays as it is, and Undo returns to it.
 
 
 class Session(Moving):
+    offered = downloads.DOWNLOADS
+
     def __init__(self, experiment: Experiment) -> None:
         super().__init__(experiment)
         self.version = 0  # counts commands, so that a second tab can tell when to look again
@@ -63,9 +65,9 @@ class Session(Moving):
             frame = self.run.frame(theme, running=running, thorough=name == "look")
             reply["frame"] = frame | {
                 "setup": controls.describe(self.experiment, self.own),
+                "downloads": downloads.labels(self.offered, self.run),
                 "can_undo": bool(frame["edits"] or self.runs.earlier),
                 "can_redo": bool(self.runs.later),
-                "address": None if running else self.experiment.link(),
             }
         return reply
 
@@ -104,7 +106,7 @@ class Session(Moving):
         del self.stepper.breakpoints[whole("index", index) : index + 1]
 
     def download(self, kind: str) -> Reply:
-        return downloads.reply(choice("download", kind, downloads.DOWNLOADS), self.run)
+        return downloads.reply(choice("download", kind, self.offered), self.run)
 
     # Editing
 

@@ -3,7 +3,6 @@
 The scene says which neurons are drawn, in what order and colours. The page spaces them to fit.
 """
 
-import hashlib
 from typing import Any
 
 from synnet.diagram.scene import Scenery, describe
@@ -84,7 +83,7 @@ def _places(net: Network, layout: Layout, maps: FeatureMaps) -> dict[str, Any]:
         passed = xs[places[source] + 1 : places[dest]]
         lanes = [ends[_nearest([end[0] for end in ends], x)][1] for x in passed]
         synapses.append([source, dest, lanes])
-    plain = {
+    return {
         "columns": maps.columns + columns,
         "neurons": neurons,
         "synapses": synapses,
@@ -93,7 +92,6 @@ def _places(net: Network, layout: Layout, maps: FeatureMaps) -> dict[str, Any]:
         "unrolled": unrolled,
         "note": _note(net, layout),
     }
-    return plain | {"id": hashlib.sha256(repr(plain).encode()).hexdigest()[:12]}
 
 
 def _note(net: Network, layout: Layout) -> str:

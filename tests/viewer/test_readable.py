@@ -124,3 +124,28 @@ def test_the_focus_goes_into_the_inspector_and_back_and_a_box_keeps_its_keys(pag
     page.get_by_label("neuron", exact=True).press("ArrowRight")
     expect(page.get_by_label("layer", exact=True)).to_be_checked()
     assert (stepper.furthest, stepper.edits) == (0, [])
+
+
+COVERED = """(board) => {
+    const tip = board.querySelector(".tip").getBoundingClientRect();
+    return [...board.querySelectorAll(".numbers rect, .acting")].filter((each) => {
+        const { left, right, top, bottom } = each.getBoundingClientRect();
+        return left < tip.right && right > tip.left && top < tip.bottom && bottom > tip.top;
+    }).length;
+}"""
+
+
+def test_the_tip_takes_no_room_from_the_weights(page, visit):
+    visit(None)
+    for hidden, position, weights in ("4,4,4,4,4,4", 30, 4), ("8,8", 22, 9):
+        follow(page, f"data=circles&hidden=[{hidden}]", position)
+        expect(page.locator(".tip")).to_be_visible()
+        assert page.locator(".numbers text").count() >= weights
+        assert page.locator(".board").evaluate(COVERED) == 0
+
+
+def test_headings_do_not_run_together_on_a_phone(page, visit):
+    page.set_viewport_size({"width": 390, "height": 800})
+    visit("xor", hidden=[4, 4, 4, 4])
+    spills = "(titles) => titles.filter((each) => each.scrollWidth > each.clientWidth).length"
+    assert page.locator(".heading b").evaluate_all(spills) == 0

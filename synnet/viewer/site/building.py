@@ -15,7 +15,7 @@ from synnet.viewer.page import page, read
 from synnet.viewer.site import opening, packing, runtime
 from synnet.viewer.site.packing import Files
 from synnet.viewer.site.rules import STARTERS
-from synnet.viewer.site.session import DOWNLOADS, SiteSession
+from synnet.viewer.site.session import SiteSession
 
 POLICY = (
     "default-src 'none'; script-src data:; style-src 'unsafe-inline'; img-src data:; "
@@ -67,7 +67,6 @@ def site_files(start: str, pyodide: Files, numpy: bytes) -> Files:
         "offline": OFFLINE,
         "sheet": read("site.css"),
         "starters": STARTERS,
-        "downloads": [*DOWNLOADS],
     }
     packed = gzip.compress(json.dumps(built_in).encode(), mtime=0)
     files["index.html"] = page("site.js", packed, POLICY).encode()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 
-from synnet.errors import InvalidValueError, choice
+from synnet.errors import InvalidValueError
 from synnet.viewer import address, downloads, starts
 from synnet.viewer.address import Address
 from synnet.viewer.editor import settings_of
@@ -14,12 +14,10 @@ from synnet.viewer.experiment import Experiment
 from synnet.viewer.moving import Reply
 from synnet.viewer.session import Session
 from synnet.viewer.site import checking, rules
-from synnet.viewer.tables import Source
+from synnet.viewer.tables import Source, without
 
 MOST_PRINTED = 4000  # characters, of what a rule prints during one command
-DOWNLOADS = {  # those that need no matplotlib
-    kind: each for kind, each in downloads.DOWNLOADS.items() if kind not in ("png", "pdf", "gif")
-}
+DOWNLOADS = without(downloads.DOWNLOADS, "png", "pdf", "gif")  # those need matplotlib
 
 
 class _Printed(io.StringIO):
@@ -30,6 +28,8 @@ class _Printed(io.StringIO):
 
 
 class SiteSession(Session):
+    offered = DOWNLOADS
+
     def __init__(self, experiment: Experiment) -> None:
         super().__init__(experiment)
         self.own = experiment.source  # with its model, so that its name in a link has one meaning
@@ -48,7 +48,7 @@ class SiteSession(Session):
         return reply | {"printed": printed.getvalue()}
 
     def download(self, kind: str) -> Reply:
-        reply = downloads.reply(choice("download", kind, DOWNLOADS), self.run)
+        reply = super().download(kind)
         if kind == "model" and self._in_use():
             reply["notice"] = "The file names your classes. Keep their text, since it needs them."
         return reply

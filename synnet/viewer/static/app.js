@@ -14,7 +14,7 @@ const PATIENCE = 400; // before a wait is shown
 const UNASKED = ["look", "ping", "play", "pause"]; // these leave a message where it is
 
 export function mount(host, { ask, sheet, kind, dark, maxUpload, onTheme, onFrame, extras = {} }) {
-  // `extras` has what one kind of page does differently: its own `tabs`, `downloads` and `aboutInstall`.
+  // `extras` has what one kind of page does differently: its own `tabs` and `aboutInstall`.
   const app = { kind, maxUpload, extras, theme: dark ? "dark" : "light", frame: null, version: null };
   const root = (app.root = h("div", { class: `app ${kind} ${app.theme}`, tabindex: "-1" }));
   const lost = h("div", { class: "lost", role: "alert", hidden: true },

@@ -1,6 +1,6 @@
 // Why it does not learn, and a button for each remedy that helped a copy.
 
-import { button, h, refill, whenChanged } from "./dom.js";
+import { button, closer, h, refill, whenChanged } from "./dom.js";
 
 export function makeDiagnosis(app) {
   const node = h("section", { class: "card diagnosis", "aria-label": "Diagnosis", role: "status", hidden: true });
@@ -8,7 +8,7 @@ export function makeDiagnosis(app) {
     node.hidden = !found;
     if (!found) return;
     refill(node,
-      h("h2", {}, "Diagnosis", button("×", () => app.send({ do: "dismiss" }), { class: "close", "aria-label": "Close the diagnosis" })),
+      h("h2", {}, "Diagnosis", closer("Close the diagnosis", () => app.send({ do: "dismiss" }))),
       found.findings.map((text) => h("p", {}, text)),
       h("p", { class: "note" }, found.summary),
       found.remedies.length > 0 && h("h3", {}, "These helped a copy, best first"),

@@ -34,6 +34,8 @@ export function refill(node, ...children) {
 export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);
 
+export const closer = (label, onclick) => button("×", onclick, { class: "close", "aria-label": label });
+
 export const field = (label, control, attributes = {}) =>
   h("label", { class: "field", ...attributes }, h("span", {}, label), control, control.offers);
 
@@ -46,82 +48,75 @@ const CORNERS = "M1 1h5v2H3v3H1zm9 0h5v5h-2V3h-3zM1 10h2v3h3v2H1zm12 0h2v5h-5v-2
 export const enlarger = (app, name) => button(icon(CORNERS), ({ target }) => app.enlarge(target.closest(".panel")),
   { class: "tool enlarge", "aria-label": `Enlarge ${name}`, "aria-pressed": "false", title: "The whole screen, or back (Esc)" });
 
-// A box that reports what was typed, on Enter or on leaving it. Otherwise it shows what is true.
-export function textBox(onchange, { offers, ...attributes } = {}) {
-  const box = h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
-  let truth = "", waiting = 0;
-  const reset = () => {
-    box.typing = false;
-    if (!waiting && box.value !== truth) box.value = truth;
-  };
-  async function commit() {
-    if (!box.typing) return reset();
-    box.typing = false;
-    waiting++;
-    await onchange(box.value);
-    waiting--;
-    if (!box.typing) reset();
+// A control sends what the user does to it, and otherwise shows what is true.
+function truthful(control, property, send) {
+  let truth = control[property], waiting = 0; // replies to earlier commands know nothing of this one
+  function reset() {
+    if (!waiting && !control.typing && control[property] !== truth) control[property] = truth;
   }
-  box.addEventListener("input", (event) => {
-    box.typing = true;
-    if (offers?.includes(box.value) && !event.inputType?.match(/^(insertText|delete)/)) commit(); // picked
-  });
-  box.addEventListener("blur", commit);
-  box.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") commit();
-    if (event.key === "Escape" && box.typing) event.preventDefault(), reset();
-  });
-  // In play, a new number would replace the selection that is about to be typed over.
-  box.show = (value) => {
+  async function commit() {
+    waiting++;
+    await send(control[property]);
+    waiting--;
+    reset();
+  }
+  function show(value) {
     truth = value;
-    if (!box.typing && !box.matches(".playing :focus")) reset();
+    // In play, a new number would replace the selection that is about to be typed over.
+    if (!control.matches(".playing [type=text]:focus")) reset();
+  }
+  return { reset, commit, show };
+}
+
+// A box that sends what was typed, on Enter or on leaving it.
+export function textBox(send, { offers, ...attributes } = {}) {
+  const box = h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
+  const { reset, commit, show } = truthful(box, "value", send);
+  function finish(keep) {
+    const action = keep && box.typing ? commit : reset;
+    box.typing = false;
+    action();
+  }
+  box.oninput = (event) => {
+    box.typing = true;
+    if (offers?.includes(box.value) && !event.inputType?.match(/^(insertText|delete)/)) finish(true); // picked
+  };
+  box.onblur = () => finish(true);
+  box.onkeydown = (event) => {
+    if (event.key === "Escape" && box.typing) event.preventDefault();
+    if (event.key === "Enter" || event.key === "Escape") finish(event.key === "Enter");
   };
   if (offers) {
     box.offers = h("datalist", { id: `offers${Math.random()}` }, offers.map((value) => h("option", { value })));
     set(box, { list: box.offers.id });
   }
-  return box;
+  return Object.assign(box, { show });
 }
 
 // A list to pick from. `show` adds the value if it is not among the options. `blank` names "".
-export function picker(onchange, { blank, ...attributes } = {}) {
-  let truth, waiting = 0;
-  const reset = () => waiting || list.value === truth || (list.value = truth);
-  const list = h("select", {
-    ...attributes,
-    async onchange() {
-      waiting++;
-      await onchange(list.value);
-      waiting--;
-      reset();
-    },
-  });
-  const redo = whenChanged((options) =>
-    refill(list, options.map((name) => h("option", { value: name, disabled: !name && !blank }, name || blank || "mixed"))),
-  );
+export function picker(send, { blank, ...attributes } = {}) {
+  const list = h("select", attributes), { commit, show } = truthful(list, "value", send);
+  const offer = whenChanged((options) =>
+    refill(list, options.map((name) => h("option", { value: name, disabled: !name && !blank }, name || blank || "mixed"))));
+  list.onchange = commit;
   list.show = (value, options) => {
-    redo([...new Set([...(blank ? [""] : []), ...options, value])]);
-    truth = value;
-    reset();
+    offer([...new Set([...(blank ? [""] : []), ...options, value])]);
+    show(value);
   };
   return list;
 }
 
 // A labelled check box.
-export function tick(label, onchange) {
-  let truth, waiting = 0; // replies to earlier commands know nothing of this click
-  const reset = () => waiting || (box.checked = truth);
-  const box = h("input", {
-    type: "checkbox",
-    async onchange() {
-      waiting++;
-      await onchange(box.checked);
-      waiting--;
-      reset();
-    },
-  });
-  return { box, node: h("label", { class: "tick" }, box, h("span", {}, label)), show: (checked) => reset((truth = checked)) };
+export function tick(label, send) {
+  const box = h("input", { type: "checkbox" }), { commit, show } = truthful(box, "checked", send);
+  box.onchange = commit;
+  return { box, node: h("label", { class: "tick" }, box, h("span", {}, label)), show };
 }
+
+// A list that is used once: `pick` gets the place of the chosen name.
+export const menuOf = (label, names, pick) =>
+  h("select", { "aria-label": label, onchange: ({ target }) => pick(target.selectedIndex - 1) },
+    h("option", { disabled: true, selected: true }, `${label}…`), names.map((name) => h("option", {}, name)));
 
 // Rebuilding only what has changed keeps focus, scrolling and half-made clicks alive during play.
 export function whenChanged(draw) {

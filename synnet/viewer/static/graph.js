@@ -1,15 +1,20 @@
 // Neurons and synapses. Python gives their order, colours and words; spacing.js gives their places.
 
-import { button, h, keyOf, paintCells, refill, set, svg, write } from "./dom.js";
+import { button, h, keyOf, paintCells, refill, set, svg, whenChanged, write } from "./dom.js";
 import { makeBlocks } from "./blocks.js";
 import { along, pathOf, route, space, textWidth } from "./spacing.js";
 
 const SPOTS = [0.3, 0.4, 0.22, 0.5, 0.14, 0.6, 0.7]; // along a synapse, in order of choice
+const NEURON_COST = 30; // pixels that the tip will move to leave a neuron in sight
+
+// A box is the x and y of its middle, its width and its height.
+const overlap = ([x, y, wide, high], [x2, y2, wide2, high2]) =>
+  Math.abs(x - x2) < (wide + wide2) / 2 && Math.abs(y - y2) < (high + high2) / 2;
 
 export function makeGraph(app) {
   const node = h("div", { class: "board", role: "group" }), tip = h("div", { class: "tip", hidden: true });
   const flows = svg("g", { class: "flows" }), numbers = svg("g", { class: "numbers" });
-  let neurons = new Map(), synapses = [], at, layout, blocks, family, drawn, look, chosen = null, pointed = null;
+  let neurons = new Map(), synapses = [], at, layout, blocks, family, look, chosen = null, pointed = null;
 
   const point = (part) => () => {
     if (!synapses.every((each) => each.look)) return; // the board is being built
@@ -55,17 +60,19 @@ export function makeGraph(app) {
   }
 
   function heading({ title, lines, fold, depth, size, peer, alone }, column) {
-    const roomy = at.gap >= 70, x = at.x(column), editable = app.kind !== "replay" && Boolean(peer), titled = at.gap >= 58;
+    const roomy = at.gap >= 70, x = at.x(column), editable = app.kind !== "replay" && Boolean(peer);
+    const fits = (text) => textWidth(text, `bold ${Math.min(at.font, 14)}`, family) < at.gap;
+    const titled = layout.columns.every((each) => fits(each.title)), brief = title.replace("time ", "").replace("Hidden ", "H");
     const change = (label, name, command, disabled) => roomy && editable &&
       button(label, (event) => (event.stopPropagation(), app.send(command)), { "aria-label": `${name} ${title}`, title: `${name} ${title}`, disabled });
     return [
       title && h("div", { class: "heading", title: [title, ...lines].join(", "), style: `left: ${x}px; top: ${at.headingTop}px; width: ${Math.min(at.gap, 110)}px` },
-        h("b", {}, titled ? title : layout.unrolled ? title.replace("time ", "") : "\u00a0"),
+        h("b", {}, titled ? title : fits(brief) ? brief : "\u00a0"),
         size && h("div", {},
           change("−", "Remove a neuron from", { do: "shrink", layer: depth }, alone),
           h("span", {}, size),
           change("+", "Add a neuron to", { do: "add_neuron", near: peer, select: false })),
-        titled && h("span", {}, lines.join(", "))),
+        at.gap >= 50 && h("span", {}, lines.join(", "))),
       fold && h("div", { class: "fold", title: fold[1], style: `left: ${x}px; top: ${at.y(fold[0])}px` }, roomy ? fold[1] : "⋮"),
     ];
   }
@@ -90,6 +97,8 @@ export function makeGraph(app) {
       blocks.nodes, every.map(({ body }) => body), tip);
     if (hadFocus) [...node.querySelectorAll("button")].find((each) => identity(each) === hadFocus)?.focus();
   }
+
+  const rebuild = whenChanged(build);
 
   function dressSynapse(synapse, own) {
     const { d, line, curves } = synapse, width = own.width * Math.min(1.5, Math.max(0.7, at.radius / 20));
@@ -117,38 +126,50 @@ export function makeGraph(app) {
 
   function words({ name, role, traits, look: own, x, y }) {
     const numbers = role !== "input" && [own.threshold, own.error].filter(Boolean).join("  ");
-    return { lines: [[name, own.value].filter(Boolean).join(" = "), numbers, ...traits].filter(Boolean), x, y, reach: at.radius, beside: layout.unrolled };
+    return { lines: [[name, own.value].filter(Boolean).join(" = "), numbers, ...traits].filter(Boolean), x, y, reach: at.radius };
   }
 
-  // Return the box that the tip takes.
-  function showTip({ lines, x, y, reach, beside }) {
-    const [wide, high] = [14 + Math.max(...lines.map((line) => textWidth(line, at.font, family))), 6 + 1.25 * at.font * lines.length];
-    const left = Math.max(0, Math.min(at.width - wide, beside ? x - reach : x - wide / 2)), above = y - reach - 7 - high;
-    const top = above < at.headingBottom ? y + reach + 7 : above;
+  // Number the synapses of a neuron, or one synapse, where there is room. Return the numbers' boxes.
+  function showNumbers(subject, acting, bodies) {
+    const taken = [];
+    numbers.replaceChildren();
+    for (const { part, key, curves, look: own } of synapses) {
+      if (key !== keyOf(subject) && !(part.includes(subject) && (subject !== acting || own.spot))) continue;
+      const wide = textWidth(own.value, at.font, family) + 4, high = at.font + 2;
+      const spots = SPOTS.map((t) => (part[0] === subject ? along(curves[0], 1 - t) : along(curves.at(-1), t)));
+      const spot = spots.find((each) => ![...taken, ...bodies].some((box) => overlap([...each, wide, high], box)));
+      if (!spot) continue;
+      const [x, y] = spot;
+      taken.push([x, y, wide, high]);
+      numbers.append(svg("rect", { x: x - wide / 2, y: y - high / 2, width: wide, height: high, rx: 4 }), svg("text", { x, y }, own.value));
+    }
+    return taken;
+  }
+
+  // The tip stands as near to its part as it can without covering that part or a number.
+  function showTip({ lines, x, y, reach }, taken, bodies) {
     refill(tip, lines.map((line) => h("div", {}, line)));
-    tip.style = `left: ${left}px; top: ${top}px`;
-    return [left + wide / 2, top + high / 2, wide, high];
+    const wide = tip.offsetWidth, high = tip.offsetHeight, own = [x, y, 2 * reach + 8, 2 * reach + 8];
+    const within = (low, value, most) => Math.max(low, Math.min(most, value));
+    const boxes = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6].flatMap((down) => [0, 1, -1, 2, -2].map((across) => [
+      within(wide / 2, x + (across * (wide / 2 + reach + 7)) / 2, at.width - wide / 2),
+      within(at.headingBottom + high / 2, y + (down * (high / 2 + reach + 7)) / 2, at.height - high / 2),
+      wide, high,
+    ]));
+    const covered = (box, others) => others.filter((other) => overlap(box, other)).length;
+    const cost = (box) => 1e4 * covered(box, [own, ...taken]) + NEURON_COST * covered(box, bodies) + Math.hypot(box[0] - x, box[1] - y);
+    const [left, top] = boxes.reduce((best, box) => (cost(box) < cost(best) ? box : best));
+    tip.style = `left: ${left - wide / 2}px; top: ${top - high / 2}px`;
   }
 
   // Show what there is no room for on all: on the part that is pointed at, acting or chosen.
   function annotate() {
     const acting = look.neurons.findLast((each) => each.acting)?.name ?? look.acting, subject = pointed ?? (acting || chosen);
     const neuron = neurons.get(subject), told = blocks.annotate(subject) ?? (neuron && !neuron.complete && words(neuron));
-    const taken = told ? [showTip(told)] : [];
+    const bodies = [...neurons.values()].map(({ x, y }) => [x, y + at.under / 2, 2 * at.radius, 2 * at.radius + at.under]);
+    const taken = showNumbers(subject, acting, bodies);
     tip.hidden = !told;
-    numbers.replaceChildren();
-    for (const { part, key, curves, look: own } of synapses) {
-      if (key !== keyOf(subject) && !(part.includes(subject) && (subject !== acting || own.spot))) continue;
-      const outward = part[0] === subject, wide = textWidth(own.value, at.font, family) + 4, high = at.font + 2;
-      const clear = ([x, y], x2, y2, w, h) => Math.abs(x - x2) > (wide + w) / 2 || Math.abs(y - y2) > (high + h) / 2;
-      const free = (spot) => taken.every((box) => clear(spot, ...box)) &&
-        [...neurons.values()].every(({ x, y }) => clear(spot, x, y, 2 * at.radius, 2 * at.radius));
-      const spot = SPOTS.map((t) => (outward ? along(curves[0], 1 - t) : along(curves.at(-1), t))).find(free);
-      if (!spot) continue;
-      const [x, y] = spot;
-      taken.push([x, y, wide, high]);
-      numbers.append(svg("rect", { x: x - wide / 2, y: y - high / 2, width: wide, height: high, rx: 4 }), svg("text", { x, y }, own.value));
-    }
+    if (told) showTip(told, taken, bodies);
   }
 
   // Picking a part dims all but its own connections.
@@ -163,10 +184,9 @@ export function makeGraph(app) {
   }
 
   function show({ scene, results, theme }, part, width, height) {
-    const tiles = scene.show === "weights" && results?.chart?.tiles, version = [scene.layout.id, Boolean(tiles), width, height].join();
+    const tiles = scene.show === "weights" && results?.chart?.tiles;
     [layout, look, chosen] = [scene.layout, scene.look, part];
-    if (drawn !== version) build(Boolean(tiles), width, height);
-    drawn = version;
+    rebuild(Boolean(tiles), width, height, layout);
     set(node, { "aria-label": scene.about });
     node.classList.toggle("close-up", Boolean(look.acting));
     flows.replaceChildren();

@@ -1,13 +1,8 @@
 // The bar on top: the three settings that matter most, Undo, the downloads and the theme.
 
-import { button, h, icon } from "./dom.js";
+import { button, h, icon, refill, whenChanged } from "./dom.js";
 import { makeFields } from "./fields.js";
 
-const DOWNLOADS = {
-  svg: "Diagram, SVG", png: "Diagram, PNG", pdf: "Diagram, PDF", tex: "Diagram, TikZ", gif: "This sample, as a GIF",
-  markdown: "Worked solution, Markdown", latex: "Worked solution, LaTeX", lesson: "Lesson to hand out",
-  model: "Model", code: "Python code",
-};
 const HALF_MOON = "M8 1a7 7 0 100 14A7 7 0 008 1zm0 1.5v11a5.5 5.5 0 010-11z";
 const DOWN = "M7 1h2v7l2.5-2.5L13 7l-5 5-5-5 1.5-1.5L7 8zM2 13h12v2H2z";
 
@@ -17,11 +12,12 @@ export function makeHeader(app) {
   const undo = button("Undo", () => app.move({ do: "undo" }), { title: "The last edit or new start (Ctrl+Z)" });
   const redo = button("Redo", () => app.move({ do: "redo" }), { title: "Return to the run that Undo left" });
 
-  const files = Object.fromEntries(Object.entries(DOWNLOADS).map(([kind, label]) => [kind, button(label, () => {
+  const download = (kind) => () => {
     menu.open = false;
     app.send({ do: "download", kind });
-  })]));
-  for (const [kind, file] of Object.entries(files)) file.hidden = app.extras.downloads?.includes(kind) === false;
+  };
+  const drawFiles = whenChanged((labels) => refill(menu.lastChild,
+    copy, Object.entries(labels).map(([kind, label]) => button(label, download(kind))), app.extras.aboutInstall?.("PNG, PDF and GIF files")));
   const copy = button("Copy a link to this moment", async () => {
     menu.open = false;
     const { frame } = await app.move({ do: "look" });
@@ -32,16 +28,16 @@ export function makeHeader(app) {
     class: "menu",
     onfocusout: (event) => event.relatedTarget && !menu.contains(event.relatedTarget) && event.relatedTarget !== app.root && (menu.open = false),
     onkeydown: (event) => event.key === "Escape" && (menu.open = false),
-  }, h("summary", { "aria-label": "Download" }, icon(DOWN), h("span", { class: "roomy" }, "Download")), h("div", {}, copy, Object.values(files), app.extras.aboutInstall?.("PNG, PDF and GIF files")));
+  }, h("summary", { "aria-label": "Download" }, icon(DOWN), h("span", { class: "roomy" }, "Download")), h("div"));
   app.root.addEventListener("pointerdown", (event) => menu.contains(event.target) || (menu.open = false));
   const theme = button(icon(HALF_MOON), () => app.setTheme(app.theme === "dark" ? "light" : "dark"),
     { "aria-label": "Light or dark", title: "Light or dark" });
 
-  function show({ setup, can_undo, can_redo, address }) {
+  function show({ setup, downloads, can_undo, can_redo, address }) {
     if (!setup) return;
     fields.show(setup);
     again.hidden = !setup.data;
-    files.code.hidden = !setup.code;
+    drawFiles(downloads);
     copy.hidden = app.kind === "widget" || address === "";
     undo.disabled = !can_undo;
     redo.hidden = !can_redo;

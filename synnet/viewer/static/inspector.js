@@ -1,6 +1,6 @@
 // The chosen neuron or synapse: its numbers and history, and what can be done with it.
 
-import { button, field, h, picker, plot, pointsOf, refill, set, svg, textBox, tick, whenChanged, write } from "./dom.js";
+import { button, closer, field, h, menuOf, picker, plot, pointsOf, refill, set, svg, textBox, tick, whenChanged, write } from "./dom.js";
 
 const LABELS = { threshold_frozen: "frozen" };
 
@@ -23,21 +23,18 @@ export function makeInspector(app) {
     editors = make(editable, (name) => editor(part, name, flags.includes(name)));
     stops = make(breakpoints, (name) => tick(name, () => app.send({ do: "toggle_breakpoint", kind: name, part })));
     watched = picker((name) => app.send({ do: "select", part, field: name }), { "aria-label": "History of" });
-    const links = h("select", { "aria-label": "Synapses", onchange: () => app.select(synapses[links.value]) },
-      h("option", { disabled: true, selected: true }, "Synapses…"), synapses.map((ends, i) => h("option", { value: i }, ends.join(" → "))));
     const connect = () => {
       app.connect(part);
       if (hasFocus()) app.focusPart(part);
     };
     refill(node,
-      h("h2", {}, title, h("small", {}, kind === "synapse" ? kind : `${kind} neuron`),
-        button("×", () => app.select(null), { class: "close", "aria-label": "Close", title: "Esc" })),
+      h("h2", {}, title, h("small", {}, kind === "synapse" ? kind : `${kind} neuron`), closer("Close", () => app.select(null))),
       editable.length > 0 && h("div", { class: "row" }, nodes(editors)),
       numbers,
       h("div", { class: "history" }, watched, span, high, low, h("div", { class: "track" }, plot(curve))),
       breakpoints.length > 0 && h("div", { class: "row", role: "group", "aria-label": "Breakpoints" }, h("span", {}, "Stop if it"), nodes(stops)),
       h("div", { class: "row" },
-        synapses.length > 0 && links,
+        synapses.length > 0 && menuOf("Synapses", synapses.map((ends) => ends.join(" → ")), (i) => app.select(synapses[i])),
         ["input", "hidden"].includes(kind) && button("Connect to…", connect),
         kind === "synapse" && button("Add neuron", () => app.send({ do: "add_neuron", near: part }), { title: "A new neuron that bridges this synapse" }),
         ["synapse", "hidden"].includes(kind) && button("Remove", () => app.send({ do: "remove", part })),

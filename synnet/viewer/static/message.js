@@ -1,6 +1,6 @@
 // The line for messages. It has a place of its own, so it covers nothing.
 
-import { button, h, refill } from "./dom.js";
+import { closer, h, menuOf, refill } from "./dom.js";
 
 export function makeMessage(app) {
   const node = h("div", { class: "message" });
@@ -12,15 +12,12 @@ export function makeMessage(app) {
     if (!text && node.contains(hint)) return;
     node.className = text ? `message ${type}` : "message";
     const words = h("span", { role: type === "error" ? "alert" : "status" }, text);
-    refill(node, text ? [words, control, button("×", () => app.say(""), { class: "close", "aria-label": "Dismiss" })] : hint);
+    refill(node, text ? [words, control, closer("Dismiss", () => app.say(""))] : hint);
   };
 
   // A command failed for want of one option. Ask for it, and send the command again.
-  app.question = (text, { option, label, values }, command, upload) => {
-    const list = h("select", { "aria-label": label, onchange: () => app.move({ ...command, [option]: list.value }, upload) },
-      h("option", { disabled: true, selected: true }, `${label}…`), values.map((name) => h("option", { value: name }, name)));
-    app.say(text, "error", list);
-  };
+  app.question = (text, { option, label, values }, command, upload) =>
+    app.say(text, "error", menuOf(label, values, (i) => app.move({ ...command, [option]: values[i] }, upload)));
 
   app.say("");
   return { node, show() {} };

@@ -1,6 +1,6 @@
 // How well the network does, whether it is in trouble, and the lists of breakpoints and edits.
 
-import { button, enlarger, h, refill, whenChanged, write } from "./dom.js";
+import { button, closer, enlarger, h, refill, whenChanged, write } from "./dom.js";
 import { makeChart } from "./chart.js";
 
 const TROUBLES = { stalled: "Learning has stalled", diverged: "Learning has diverged" };
@@ -28,7 +28,7 @@ export function makeResults(app) {
   });
 
   const drawStops = whenChanged((names) => refill(stops, names.map((name, index) => h("li", {}, h("span", {}, name),
-    app.kind !== "replay" && button("×", () => app.send({ do: "clear_breakpoint", index }), { class: "close", "aria-label": `Clear: ${name}` })))));
+    app.kind !== "replay" && closer(`Clear: ${name}`, () => app.send({ do: "clear_breakpoint", index }))))));
   const drawEdits = whenChanged((names) => refill(edits, names.map((name) => h("li", {}, name))));
 
   function show(frame) {

@@ -76,7 +76,7 @@ const app = mountPage({
   sheet: document.getElementById("sheet").content.textContent + site.sheet,
   maxUpload: 0,
   onFrame: (frame) => isReady && showAddress(frame), // until then, the address is the visitor's link
-  extras: { downloads: site.downloads, aboutInstall, tabs: (app) => ({ Rule: (rule = makeRule(app, site.starters)) }) },
+  extras: { aboutInstall, tabs: (app) => ({ Rule: (rule = makeRule(app, site.starters)) }) },
 });
 app.root.querySelector(".message").before(busy);
 app.receive(site.first[app.theme]);

@@ -37,7 +37,7 @@ export function space({ columns, neurons, synapses, blocks, unrolled }, width, h
   const x = (column) => spareX + left + radius + gap * column;
   return {
     width: Math.max(width, used[0]), height: Math.max(height, used[1]), font, radius, gap, detail, left, right, x,
-    headingTop: spareY, headingBottom: spareY + heading - 6,
+    under: roomy ? lines : 0, headingTop: spareY, headingBottom: spareY + heading - 6,
     y: (y) => spareY + heading + (tall - pitch * rows) / 2 + pitch * (0.5 + (y - top) / step) - (roomy ? lines / 2 - 4 : 0),
     block(block) {
       const own = blocks.filter(({ column }) => column === block.column), share = tall / own.length;

@@ -8,15 +8,17 @@ from statistics import fmean
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from synnet.engine.plan import Floats
 from synnet.rule.gates import GATES, Gate, Softmax, sign
 from synnet.rule.neuron import Neuron
 from synnet.rule.optimizers import OPTIMIZERS
 from synnet.rule.settings import Settings
-from synnet.rule.synapse import Synapse
 from synnet.testing.terms import Change, Site
 
 USUAL_GATES = [GATES[name] for name in ("sigmoid", "tanh", "relu", "linear", "leaky_relu")]
 WRONG_FORMULA = "wrong formula for the slope"
+
+type Index = Callable[[Site], tuple[int, int]]  # gives a loop's index, and its length
 
 
 class Slip(NamedTuple):
@@ -69,17 +71,17 @@ SLOPE_ADDED = Slip(
 )
 
 
-def wrong_divisors() -> Iterator[Slip]:
-    """Yield means over a batch that divide by the length of another axis."""
+def _divided_by(words: str, size: Callable[[Site], int]) -> Slip:
+    words = f"is divided by the number of {words}, not of rows"
+    return Slip("divided by the wrong size", words, lambda v, site: v * site.rows / size(site))
 
-    def by(words: str, size: Callable[[Site], int]) -> Slip:
-        words = f"is divided by the number of {words}, not of rows"
-        return Slip("divided by the wrong size", words, lambda v, s: v * s.rows / size(s))
 
-    yield by("the network's inputs", lambda site: len(site.run.plan.inputs))
-    yield by("the network's outputs", lambda site: len(site.run.plan.outputs))
-    yield by("its layer's inputs", lambda site: len(site.neuron.synapses_in))
-    yield by("its layer's neurons", lambda site: len(site.layer))
+WRONG_DIVISORS = [
+    _divided_by("the network's inputs", lambda site: len(site.run.plan.inputs)),
+    _divided_by("the network's outputs", lambda site: len(site.run.plan.outputs)),
+    _divided_by("its layer's inputs", lambda site: len(site.neuron.synapses_in)),
+    _divided_by("its layer's neurons", lambda site: len(site.layer)),
+]
 
 
 def times(factor: float) -> Slip:
@@ -131,81 +133,53 @@ def _mean_square(value: float, site: Site) -> float:
 THE_LOSS = Slip("loss used as its gradient", "is replaced by the loss itself", _mean_square)
 
 
-def neuron_at(site: Site, like: Neuron, depth: int) -> Neuron:
-    """Return the neuron that has the same place as `like`, in another layer."""
-    if depth < 0:
-        raise LookupError
-    layer = site.run.net.columns[depth]
-    return layer[0 if len(layer) == 1 else site.run.position[like][1]]  # as NumPy broadcasts
-
-
-def depth_of(site: Site) -> int:
-    return site.run.position[site.neuron][0]
-
-
-def _between(source: Neuron, dest: Neuron) -> Synapse:
-    return {synapse.source: synapse for synapse in dest.synapses_in}[source]
-
-
 def _transposed(value: float, site: Site) -> Any:
-    source, dest, columns = site.part.source, site.part.dest, site.run.net.columns
+    source, dest, net = site.part.source, site.part.dest, site.run.net
     before, after = site.run.position[source][0], site.run.position[dest][0]
-    if len(columns[before]) != len(columns[after]):
+    if len(net.columns[before]) != len(net.columns[after]):
         return value
-    return site.at(_between(neuron_at(site, dest, before), neuron_at(site, source, after)))
+    return site.at(net[site.like(dest, before).name, site.like(source, after).name])
 
 
 def _weight_below(value: float, site: Site) -> float:
-    ends = enumerate([site.part.source, site.part.dest], depth_of(site) - 1)
-    return _between(*(neuron_at(site, end, depth) for depth, end in ends)).weight
+    source, dest = site.like(site.neuron, site.depth - 1), site.like(site.part.dest, site.depth)
+    return site.run.net[source.name, dest.name].weight
 
 
 TRANSPOSED = Slip("missing transpose", "is taken from the transposed matrix", _transposed)
 WEIGHT_BELOW = Slip("wrong layer", "is taken from the matrix one layer too low", _weight_below)
-
-
 ERROR_ABOVE = Slip(
-    "wrong layer",
-    "is that of the layer after",
-    lambda _, site: neuron_at(site, site.neuron, depth_of(site) + 1).error,
+    "wrong layer", "is that of the layer after", lambda _, s: s.like(s.neuron, s.depth + 1).error
 )
 
 
-def of_a_loop(what: str, place: Callable[[Site], tuple[int, int]]) -> list[Slip]:
-    """Return the ways to miss one end of a loop. `place` gives an index, and the loop's length."""
-
-    def skipping(end: str, index: int) -> Slip:
-        def change(value: float, site: Site) -> float:
-            i, count = place(site)
-            return value * (i != index % count)
-
-        return Slip("loop one short", f"leaves out the {end} {what}", change)
-
-    return [skipping("last", -1), skipping("first", 0)]
+def _counted(kind: str, words: str, index: Index, count: Callable[[int, int], float]) -> Slip:
+    return Slip(kind, words, lambda value, site: value * count(*index(site)))
 
 
-def of_a_sum(what: str, place: Callable[[Site], tuple[int, int]]) -> list[Slip]:
-    """Return the ways to get a sum wrong. `place` gives a summand's index, and their number."""
+def of_a_loop(what: str, index: Index) -> Iterator[Slip]:
+    yield _counted("loop one short", f"leaves out the last {what}", index, lambda i, n: i < n - 1)
+    yield _counted("loop one short", f"leaves out the first {what}", index, lambda i, n: i > 0)
 
-    def slip(kind: str, words: str, weight: Callable[[int, int], float]) -> Slip:
-        return Slip(kind, words, lambda value, site: value * weight(*place(site)))
 
-    one = f"one {what} only"
-    slips = [
-        slip(one, f"comes from the last {what} only, as with = for +=", lambda i, n: i == n - 1),
-        slip(one, f"comes from the first {what} only", lambda i, n: i == 0),
-        *of_a_loop(what, place),
-    ]
-    if what != "row":
-        return [*slips, slip("mean for a sum", f"is a mean over the {what}s", lambda i, n: 1 / n)]
-    return [
-        *slips,
-        slip(one, "is that of the last row alone", lambda i, n: n * (i == n - 1)),
-        slip(one, "is that of the first row alone", lambda i, n: n * (i == 0)),
-    ]
+def of_a_sum(what: str, index: Index) -> Iterator[Slip]:
+    one, last = f"one {what} only", f"comes from the last {what} only, as with = for +="
+    yield _counted(one, last, index, lambda i, n: i == n - 1)
+    yield _counted(one, f"comes from the first {what} only", index, lambda i, n: i == 0)
+    yield from of_a_loop(what, index)
+    if what == "row":  # which is a mean already
+        yield _counted(one, "is that of the last row alone", index, lambda i, n: n * (i == n - 1))
+        yield _counted(one, "is that of the first row alone", index, lambda i, n: n * (i == 0))
+    else:
+        yield _counted("mean for a sum", f"is a mean over the {what}s", index, lambda i, n: 1 / n)
 
 
 # Replaced by another quantity.
+
+
+def slope_by(gate: Gate, neuron: Neuron) -> float:
+    """Return a neuron's slope by the formula of a gate that it may not have."""
+    return gate.derivative(neuron.activation, neuron.gate_output) * neuron.scale
 
 
 def slopes() -> Iterator[Slip]:
@@ -223,17 +197,9 @@ def slopes() -> Iterator[Slip]:
         yield Slip(kind, f"is worked out with {words} in place of the activation", as_activation)
         yield Slip(kind, f"is worked out with {words} in place of the output", as_output)
 
-    def beside(step: int) -> Callable[[Site], float]:
-        return lambda site: neuron_at(site, site.neuron, depth_of(site) + step).output
-
     def another(gate: Gate) -> Slip:
-        return Slip(
-            "slope of another gate",
-            f"has the formula of the {gate.name} gate",
-            lambda _, s: (
-                gate.derivative(s.neuron.activation, s.neuron.gate_output) * s.neuron.scale
-            ),
-        )
+        words = f"has the formula of the {gate.name} gate"
+        return Slip("slope of another gate", words, lambda _, site: slope_by(gate, site.neuron))
 
     def formula(*terms: tuple[int, str]) -> Slip:
         def change(_: float, site: Site) -> float:
@@ -250,8 +216,8 @@ def slopes() -> Iterator[Slip]:
     yield from of("the activation", lambda site: site.neuron.activation)
     yield from of("the gradient that comes back", lambda site: -site.run.blame[site.neuron])
     yield from of("the blame that comes back", lambda site: site.run.blame[site.neuron])
-    yield from of("the output of the layer before", beside(-1))
-    yield from of("the output of the layer after", beside(1))
+    yield from of("the output of the layer before", lambda s: s.like(s.neuron, s.depth - 1).output)
+    yield from of("the output of the layer after", lambda s: s.like(s.neuron, s.depth + 1).output)
     yield from map(another, USUAL_GATES)
     for one, linear, square in [*product((1, 0), (0, -1, 1), (0, 1, -1)), (1, -2, 1)]:
         if linear or square:
@@ -269,18 +235,18 @@ INPUTS = [
     Slip(
         "wrong input",
         "is taken from the layer's own outputs",
-        lambda _, site: neuron_at(site, site.part.source, depth_of(site)).output,
+        lambda _, site: site.like(site.part.source, site.depth).output,
     ),
     Slip("wrong input", "is the source's activation, before its gate", _activation_of_source),
     Slip(
         "wrong input",
         "is taken from the network's inputs",
-        lambda _, site: neuron_at(site, site.part.source, 0).output,
+        lambda _, site: site.like(site.part.source, 0).output,
     ),
     Slip(
         "wrong index",
         "is chosen by the neuron's index, not the source's",
-        lambda _, site: neuron_at(site, site.neuron, depth_of(site) - 1).output,
+        lambda _, site: site.like(site.neuron, site.depth - 1).output,
     ),
 ]
 
@@ -290,27 +256,25 @@ def _ungated(total: float, site: Site) -> float:
     return total + sum(s.weight * (s.source.activation - s.source.output) for s in hidden)
 
 
-def _every_class(miss: float, site: Site) -> float:
-    targets = site.run.batch.Y[:, site.place]
-    return float(miss + targets.max() - targets[site.run.row])
-
-
-def _target_of_row(row: int, words: str) -> Slip:
+def _another_target(words: str, pick: Callable[[Floats], float]) -> Slip:
     def change(miss: float, site: Site) -> float:
         targets = site.run.batch.Y[:, site.place]
-        return float(miss + targets[row] - targets[site.run.row])
+        return float(miss + pick(targets) - targets[site.run.row])
 
-    return Slip("wrong index", f"uses the target of the batch's {words} row", change)
+    return Slip("wrong index", f"uses the {words}", change)
 
 
-ONE_TARGET = [_target_of_row(0, "first"), _target_of_row(-1, "last")]
+WRONG_TARGETS = [
+    _another_target("classes of all the rows, as by p[:, y]", max),
+    _another_target("target of the batch's first row", lambda targets: targets[0]),
+    _another_target("target of the batch's last row", lambda targets: targets[-1]),
+]
 UNGATED_SUM = Slip("gate left out", "takes its sources' activations, before their gates", _ungated)
 UNGATED_MISS = Slip(
     "gate left out",
     "is taken from the activation, before the gate",
     lambda miss, site: miss + site.neuron.output - site.neuron.activation,
 )
-EVERY_CLASS = Slip("wrong index", "uses the classes of all the rows, as by p[:, y]", _every_class)
 
 
 def softmax(activations: Sequence[float]) -> list[float]:
@@ -324,11 +288,9 @@ def softmax_over(neurons: Callable[[Site], Sequence[Neuron]]) -> Change:
 
     def change(value: float, site: Site) -> float:
         site.run.present["activation of output", site.neuron].append(site.neuron.activation)
-        earlier = site._replace(term="activation of output")
-        others = [neuron for neuron in neurons(site) if neuron is not site.neuron]
-        return softmax([a for n in (site.neuron, *others) for a in earlier.all_rows(n)])[
-            site.run.row
-        ]
+        every = [site.neuron, *(each for each in neurons(site) if each is not site.neuron)]
+        activations = [a for each in every for a in site.all_rows(each, "activation of output")]
+        return softmax(activations)[site.run.row]
 
     return change
 
@@ -341,13 +303,6 @@ def softmax_twice(value: float, site: Site) -> float:
 
 def another_gate(gate: Gate) -> Slip:
     return Slip("another gate", f"is {gate.name}", lambda _, site: gate)
-
-
-def own_slope(_: float, site: Site) -> float:
-    """Return the slope by the formula of the gate that the neuron should have."""
-    neuron = site.neuron
-    gate = site.run.task.net[neuron.name].gate
-    return gate.derivative(neuron.activation, neuron.gate_output) * neuron.scale
 
 
 def gate_before_softmax(gate: Gate) -> Slip:

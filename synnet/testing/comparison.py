@@ -102,8 +102,8 @@ def assert_backpropagates(
             "biases, transposed, gradients, mean_over and half are not for a Neuron subclass"
         )
     if net is None:
-        momentum = 0.8 if "momentum" in code.asks else 0
-        net = Network(code.sizes or SIZES, rate=0.3, momentum=momentum, seed=0)
+        momentum, dropout = 0.8 * ("momentum" in code.asks), 0.3 * ("dropout" in code.asks)
+        net = Network(code.sizes or SIZES, rate=0.3, momentum=momentum, dropout=dropout, seed=0)
     _refuse_wiring(plan := network_of(net).plan())
     if X is not None and Y is not None:
         X, Y = as_samples(plan, *encode_samples(net, X, Y))

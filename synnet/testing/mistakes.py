@@ -3,13 +3,12 @@
 Their words are filled in from `WORDS`, so that code with biases is told about biases.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 from synnet.rule.gates import GATES, Softmax
 from synnet.rule.losses import CrossEntropy
-from synnet.rule.synapse import Synapse
 from synnet.testing import changes as c
 from synnet.testing.changes import Slip
 from synnet.testing.runs import MEANS, Reduction, Task
@@ -32,6 +31,9 @@ class Mistake(NamedTuple):
     words: str
     changes: tuple[tuple[str, Change], ...]  # each with the term of `Changed` that it is made to
     roles: tuple[str, ...] = ("hidden", "output")  # of the neurons that can make it
+
+    def also(self, term: str, change: Change) -> "Mistake":
+        return self._replace(changes=(*self.changes, (term, change)))
 
 
 class Term(NamedTuple):
@@ -102,7 +104,7 @@ def usual_mistakes(task: Task) -> Iterator[Mistake]:
     """Yield the mistakes that have a name or advice of their own. They are tried first."""
     settings, output = task.net.settings, task.net.outputs[0]
     yield BACK_WEIGHT(
-        Slip(UPDATED, "has already moved", lambda _, site: site.moved_weight()),
+        Slip(UPDATED, "has already moved", lambda _, site: site.all_rows(site.part, "moved")[0]),
         advice="Use the weights of the forward pass: find every error before any weight moves.",
     )
     advice = "The error must be multiplied by it, except at a cross-entropy output."
@@ -127,7 +129,7 @@ def usual_mistakes(task: Task) -> Iterator[Mistake]:
     yield from _other_reductions(task)
     yield GRADIENTS[2](c.NO_RATE, "rate left off the thresholds")
     if settings.batched:
-        yield from (BATCH_MEANS[0](slip) for slip in c.wrong_divisors())
+        yield from (BATCH_MEANS[0](slip) for slip in c.WRONG_DIVISORS)
     yield from _in_the_inner_loop()
     advice = "Set the gradients to 0 before each step."
     yield from (term(c.NEVER_ZEROED, "gradients never zeroed", advice) for term in GRADIENTS)
@@ -154,8 +156,7 @@ def usual_mistakes(task: Task) -> Iterator[Mistake]:
 def other_mistakes(task: Task) -> Iterator[Mistake]:
     """Yield each term with each change."""
     settings = task.net.settings
-    outward = c.of_a_sum("term", lambda s: _index(s, s.neuron.synapses_out))
-    by_row = c.of_a_sum("row", lambda site: (site.run.row, site.rows))
+    by_row = [*c.of_a_sum("row", lambda site: (site.run.row, site.rows))]
     replaced = Slip("= for +=", "replaces its value", lambda move, s: move - _kept(s))
     from_value = Slip(
         "never reset", "is summed from its value, not from 0", lambda g, s: g + _value(s) / s.rows
@@ -170,52 +171,53 @@ def other_mistakes(task: Task) -> Iterator[Mistake]:
         Slip("gate used twice", "is gated again", lambda y, site: site.neuron.gate.calculate(y)),
         Slip("output rounded", "is rounded to 0 or 1", lambda y, site: float(y > 0.5)),
     ]
-    table: list[tuple[list[Term], list[Slip]]] = [
-        ([GATE], [*map(c.another_gate, c.USUAL_GATES)]),
-        ([UPDATES[0]], [*c.settings_of(settings)]),
-        ([UPDATES[1]], [*c.penalties(settings)]),
-        ([SLOPE], [*c.slopes()]),
-        ([*UPDATE_ERRORS], [c.NO_SLOPE, c.ERROR_ABOVE]),
+    table: list[tuple[Sequence[Term], Iterable[Slip]]] = [
+        ([GATE], map(c.another_gate, c.USUAL_GATES)),
+        ([UPDATES[0]], c.settings_of(settings)),
+        ([UPDATES[1]], c.penalties(settings)),
+        ([SLOPE], c.slopes()),
+        (UPDATE_ERRORS, [c.NO_SLOPE, c.ERROR_ABOVE]),
         ([ERROR, BACK_ERROR, *UPDATE_ERRORS], [c.SLOPE_AGAIN]),
         ([BACK_WEIGHT, WEIGHT, GRADIENTS[1]], [c.TRANSPOSED]),
         ([BACK_WEIGHT], [c.ONE, c.WEIGHT_BELOW, c.FIRST_KEPT]),
         ([INPUT], [*c.INPUTS, c.ONE, c.STALE]),
-        ([BLAME_SUMMANDS], outward),
-        ([SUMMANDS], c.of_a_sum("source", _source_index)),
-        ([WEIGHT_LOOP], c.of_a_loop("source", _source_index)),
-        ([*NEURON_LOOPS], c.of_a_loop("neuron", lambda site: (site.place, len(site.layer)))),
-        ([*SHARES], by_row * settings.batched),
+        ([BLAME_SUMMANDS], c.of_a_sum("term", _index)),
+        ([SUMMANDS], c.of_a_sum("source", _index)),
+        ([WEIGHT_LOOP], c.of_a_loop("source", _index)),
+        (NEURON_LOOPS, c.of_a_loop("neuron", lambda site: (site.place, len(site.layer)))),
+        (SHARES, by_row * settings.batched),
         ([GRADIENTS[2], BLAME, SUM, ACTIVATION, MISS, SLOPE], c.OF_A_NEURON),
         ([THRESHOLD, BLAME, SLOPE, ACTIVATION, MISS], c.OF_ANY_NUMBER),
         ([THRESHOLD], [c.ZERO]),
-        ([MISS], [c.THE_LOSS, c.UNGATED_MISS, c.EVERY_CLASS, *c.ONE_TARGET]),
+        ([MISS], [c.THE_LOSS, c.UNGATED_MISS, *c.WRONG_TARGETS]),
         ([ERROR], [c.SLOPE_ADDED]),
         ([SUM], [c.UNGATED_SUM]),
         ([BLAME, SUM, ACTIVATION, ERROR], [c.NEVER_ZEROED, c.STALE]),
-        ([*GRADIENTS], [c.STALE, c.NO_RATE, c.RATE_AGAIN, from_value]),
+        (GRADIENTS, [c.STALE, c.NO_RATE, c.RATE_AGAIN, from_value]),
         ([*GRADIENTS, BLAME, ERROR], [c.BY_ROWS, c.PER_ROW] * settings.batched),
-        ([*BATCH_MEANS[1:]], [*c.wrong_divisors()] * settings.batched),
+        (BATCH_MEANS[1:], c.WRONG_DIVISORS * settings.batched),
         ([BACK_ERROR], [c.RATE_AGAIN]),
         ([INPUT, MISS, ERROR], [c.ROW_MEAN] * settings.batched),
         ([OUTPUT], outputs),
-        ([*MOVES], [replaced]),
+        (MOVES, [replaced]),
         ([GRADIENTS[2]], [decayed] * bool(settings.weight_decay)),
-        ([*UPDATES[1:]], [*c.settings_of(settings)]),
+        (UPDATES[1:], c.settings_of(settings)),
     ]
     for terms, slips in table:
         yield from (term(slip) for term, slip in product(terms, slips))
     forward = GATE._replace(words="The gate in the forward pass, but not in the slope,")
     for gate in c.USUAL_GATES:
-        mistake = forward(c.another_gate(gate))
-        yield mistake._replace(changes=(*mistake.changes, ("slope", c.own_slope)))
+        yield forward(c.another_gate(gate)).also(
+            "slope",
+            lambda _, site: c.slope_by(site.run.task.net[site.neuron.name].gate, site.neuron),
+        )
 
 
-def _index(site: Site, synapses: list[Synapse]) -> tuple[int, int]:
+def _index(site: Site) -> tuple[int, int]:
+    """Return a synapse's place among the neuron's incoming or outgoing ones, and their number."""
+    neuron = site.neuron
+    synapses = neuron.synapses_in if site.part.dest is neuron else neuron.synapses_out
     return synapses.index(site.part), len(synapses)
-
-
-def _source_index(site: Site) -> tuple[int, int]:
-    return _index(site, site.neuron.synapses_in)
 
 
 def _value(site: Site) -> float:
@@ -304,7 +306,7 @@ def _softmax_mistakes(task: Task) -> Iterator[Mistake]:
     for gate in dict.fromkeys([*hidden_gates, GATES["relu"], GATES["sigmoid"]]):
         extra = OUTPUT(c.gate_before_softmax(gate), advice="The last layer has no other gate.")
         yield extra
-        yield extra._replace(changes=(*extra.changes, ("error", c.slope_before_softmax(gate))))
+        yield extra.also("error", c.slope_before_softmax(gate))
     words = "Softmax is applied twice. PyTorch's cross-entropy applies it, so give it activations."
     yield Mistake("gate used twice", words, (("miss", c.softmax_twice),), ("output",))
 
@@ -313,9 +315,9 @@ def _walked_forwards() -> Iterator[Mistake]:
     """A layer that has its turn too early reads errors of 0, old ones, or another layer's."""
 
     def running(error: float, site: Site) -> float:
-        depth, last = c.depth_of(site), len(site.run.net.columns) - 1
+        depth, last = site.depth, len(site.run.net.columns) - 1
         source = last if depth == 2 else depth - 2
-        return error if depth == 1 else float(site.at(c.neuron_at(site, site.neuron, source)))
+        return error if depth == 1 else float(site.at(site.like(site.neuron, source)))
 
     words = (
         "A hidden layer takes its blame before the layer after it has its errors. Walk the layers "

@@ -1,6 +1,6 @@
 """Checks on whole networks: that they learn, and that two are the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from synnet.network import HasNetwork, Network, network_of
 from synnet.network.samples import runnable
 from synnet.rule.neuron import Neuron
 from synnet.rule.pooling import MaxPoolNeuron
-from synnet.rule.synapse import Synapse
 from synnet.stepping import diagnose
 from synnet.stepping.events import Part, label
 from synnet.testing.sample_numbers import TOLERANCE, Entry, differs, side_by_side
@@ -98,58 +97,45 @@ def assert_networks_close(
     Neurons are matched by name. What only affects training, such as the rate, is not compared.
     """
     nets, tolerance = (network_of(actual), network_of(expected)), number("tolerance", tolerance, 0)
-    ours, theirs = map(_parameters, nets)
+    ours, theirs = ({_key(part): part for part in (*net.neurons, *net.synapses)} for net in nets)
     for side, one, other in ("actual", ours, theirs), ("expected", theirs, ours):
-        for part in one:
-            if part not in other:
-                kind = "neuron" if isinstance(part, str) else "synapse"
-                raise AssertionError(f"Only the {side} network has the {kind} {label(part)}.")
-    for (what, a), b in zip(_design(nets[0]).items(), _design(nets[1]).values(), strict=True):
+        for key, part in one.items():
+            if key not in other:
+                kind = "neuron" if isinstance(part, Neuron) else "synapse"
+                raise AssertionError(f"Only the {side} network has the {kind} {label(key)}.")
+    keys = [key for key, part in theirs.items() if getattr(part, "role", "") != "input"]
+    for (what, a), (_, b) in zip(*(_design(net, keys) for net in nets), strict=True):
         if a != b:
             raise AssertionError(
                 f"The networks differ in {what}:\n    actual: {a}\n  expected: {b}"
             )
-    values, wanted = np.array([ours[part] for part in theirs]), np.array([*theirs.values()])
+    entries = [Entry(nets[0].notation if isinstance(key, str) else "weight", key) for key in keys]
+    values, wanted = (
+        np.array([getattr(parts[part], field) for field, part in entries])
+        for parts in (ours, theirs)
+    )
     if (wrong := differs(values, wanted, tolerance)).any():
         worst = np.argmax(np.where(wrong, abs(values - wanted), -1))
-        part = list(theirs)[worst]
-        entry = Entry(nets[0].notation if isinstance(part, str) else "weight", part)
-        shown = {"actual": entry.sign * values[worst], "expected": entry.sign * wanted[worst]}
+        shown = side_by_side({"actual": values[worst], "expected": wanted[worst]})
         raise AssertionError(
-            f"The {entry} differs most:\n{side_by_side(shown)}\n"
+            f"The {entries[worst]} differs most:\n{shown}\n"
             f"Beyond the tolerance of {tolerance:g}: {wrong.sum():,} of the weights and thresholds."
         )
 
 
-def _parameters(net: Network) -> dict[Part, float]:
-    values: dict[Part, float] = {
-        n.name: 0.0 if n.role == "input" else n.threshold for n in net.neurons
-    }
-    for neuron in net.neurons:
-        name = neuron.name
-        values.update({(s.source.name, name): s.weight for s in neuron.synapses_in})
-    return values
+def _design(net: Network, keys: list[Part]) -> Iterator[tuple[str, object]]:
+    """Yield what the outputs depend on beside those parts' numbers, with words for each."""
+    yield "their inputs", [neuron.name for neuron in net.inputs]
+    yield "their outputs", [neuron.name for neuron in net.outputs]
+    for key in keys:
+        if isinstance(part := net[key], Neuron):
+            yield f"the gate of {key}", f"{part.gate.name} {vars(part.gate) or ''}".strip()
+            yield f"whether {key} is a max pool", isinstance(part, MaxPoolNeuron)
+        else:
+            yield f"the delay of {label(key)}", part.delay
+        first = label(_key(part.fellows[0])) if part.fellows else "nothing"  # they go by name
+        yield f"what {label(key)} shares with", first
 
 
-def _design(net: Network) -> dict[str, object]:
-    active = sorted((n for n in net.neurons if n.role != "input"), key=lambda n: n.name)
-    synapses = sorted((s.source.name, s.dest.name) for s in net.synapses)
-    parts: list[Part] = [*(neuron.name for neuron in active), *synapses]
-    leaders = {
-        _key(part): first
-        for group in net.shares
-        for first in [min(label(_key(each)) for each in group)]
-        for part in group
-    }
-    return {
-        "their inputs": [neuron.name for neuron in net.inputs],
-        "their outputs": [neuron.name for neuron in net.outputs],
-        **{f"the gate of {n.name}": f"{n.gate.name} {vars(n.gate) or ''}".strip() for n in active},
-        **{f"whether {n.name} is a max pool": isinstance(n, MaxPoolNeuron) for n in active},
-        **{f"the delay of {label(part)}": net[part].delay for part in synapses},
-        **{f"what {label(part)} shares with": leaders.get(part, "nothing") for part in parts},
-    }
-
-
-def _key(part: Neuron | Synapse) -> Part:
+def _key(part: Any) -> Part:
     return part.name if isinstance(part, Neuron) else (part.source.name, part.dest.name)

@@ -10,8 +10,6 @@ import numpy as np
 
 from synnet.errors import DivergedError, InvalidValueError
 from synnet.network import Network
-from synnet.rule.fields import unmarked
-from synnet.rule.neuron import Neuron
 from synnet.testing.attempts import Attempt, Code, attempt
 from synnet.testing.runs import Places, Run, Task, with_neuron_type
 from synnet.testing.sample_numbers import WIDTH
@@ -168,8 +166,7 @@ def _takes(result: Attempt) -> bool:
     """Say whether code that did not pass on a task was meant for such a task."""
     code, task = result.code, result.task
     if isinstance(code, Subclass):  # its own output_train may move the weights at once
-        is_ours = unmarked(code.neuron_type.output_train) is unmarked(Neuron.output_train)
-        return is_ours or task.net.batch_size == 1
+        return "output_train" not in code.own or task.net.batch_size == 1
     return len(result.rows) > 1 and all(_reads(result, weights) for weights in task.arrays[::2])
 
 

@@ -15,21 +15,23 @@ from synnet.testing.layouts import Layout
 from synnet.testing.runs import Run, Task
 
 RULE = (*(name for name, value in vars(Neuron).items() if inspect.isfunction(value)), "gate")[1:]
+NEVER_RUN = {"move_shared_weight", "move_shared_threshold", "feedback_train"}  # on what it takes
 
 
 class Subclass:
     """A student's rule. It has the methods of `ArrayCode`, and sees the network as it is."""
 
-    sizes, asks, word = None, frozenset({"momentum"}), ""
+    sizes, word = None, ""
 
     def __init__(self, neuron_type: type[Neuron]) -> None:
         check_spelling(neuron_type)
-        if neuron_type is not Neuron and _inherited(neuron_type) == [*RULE]:
+        self.neuron_type, self.own = neuron_type, _overridden(neuron_type)
+        if neuron_type is not Neuron and self.own <= NEVER_RUN:
             raise InvalidValueError(
-                f"{neuron_type.__name__} overrides no part of the rule, so the check could not "
-                f"fail. Define one of {', '.join(RULE[:5])}"
+                f"{neuron_type.__name__} overrides no part of the rule that this check runs, so it "
+                f"could not fail. Define one of {', '.join(RULE[:5])}, or use check_gradients"
             )
-        self.neuron_type = neuron_type
+        self.asks = {"momentum", "dropout"} if "roll_dropout" in self.own else {"momentum"}
 
     def layouts(self, task: Task, fixed: dict[str, Any]) -> list[Layout]:
         return [Layout(biases=task.net.notation == "bias")]
@@ -56,15 +58,15 @@ def check_spelling(subclass: type[Neuron]) -> None:
         {name for name, value in members if callable(value)} - called - {*dir(Neuron)}
     ):
         for close in difflib.get_close_matches(name, RULE, n=1, cutoff=0.75):
-            if close in _inherited(subclass):
+            if close not in _overridden(subclass):
                 raise InvalidValueError(
                     f"nothing calls {subclass.__name__}.{name}, so it would not be checked. "
                     f"Should {name} be {close}? If not, give it a clearly different name"
                 )
 
 
-def _inherited(subclass: type[Neuron]) -> list[str]:
-    return [n for n in RULE if unmarked(getattr(subclass, n)) is unmarked(getattr(Neuron, n))]
+def _overridden(subclass: type[Neuron]) -> set[str]:
+    return {n for n in RULE if unmarked(getattr(subclass, n)) is not unmarked(getattr(Neuron, n))}
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

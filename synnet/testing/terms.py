@@ -33,8 +33,12 @@ class Site(NamedTuple):
     term: str
 
     @property
+    def depth(self) -> int:
+        return self.run.position[self.neuron][0]
+
+    @property
     def layer(self) -> tuple[Neuron, ...]:
-        return self.run.net.columns[self.run.position[self.neuron][0]]
+        return self.run.net.columns[self.depth]
 
     @property
     def place(self) -> int:
@@ -51,21 +55,23 @@ class Site(NamedTuple):
         key = self.term, self.part
         return [*self.run.past[key], *self.run.present[key][:-1]]
 
+    def like(self, neuron: Neuron, depth: int) -> Neuron:
+        """Return the neuron that has the same place as this one, in the layer of that depth."""
+        if depth < 0:
+            raise LookupError
+        layer = self.run.net.columns[depth]
+        return layer[0 if len(layer) == 1 else self.run.position[neuron][1]]  # as NumPy broadcasts
+
     def at(self, part: Neuron | Synapse) -> Any:
         """Return the term's value at another part, which may not have had its turn yet."""
         self.run.looked_ahead = True
         values = self.run.ahead.get((self.term, part))
         return values[len(self.run.present[self.term, self.part]) - 1] if values else 0.0
 
-    def all_rows(self, part: Neuron | Synapse) -> list[Any]:
-        """Return the term's value at a part on each row of the batch."""
+    def all_rows(self, part: Neuron | Synapse, term: str = "") -> list[Any]:
+        """Return this term's value, or another's, at a part on each row of the batch."""
         self.run.looked_ahead = True
-        return self.run.ahead.get((self.term, part)) or [0.0] * self.rows
-
-    def moved_weight(self) -> float:
-        """Return the synapse's weight as it will be after this batch."""
-        self.run.looked_ahead = True
-        return self.run.moved.get(self.part, 0.0)
+        return self.run.ahead.get((term or self.term, part)) or [0.0] * self.rows
 
 
 class ChangedRun(Run):
@@ -88,7 +94,6 @@ class ChangedRun(Run):
         self.past: Table = defaultdict(list)
         self.present: Table = defaultdict(list)
         self.ahead: Table = {}  # from the previous try at this batch
-        self.moved: dict[Synapse, float] = {}
         self.looked_ahead = False
         self.weight_error = 0.0
         self.batch = task.batches[0]
@@ -113,12 +118,11 @@ class ChangedRun(Run):
 
     def train(self, batch: Batch) -> Floats:
         before = self.start if batch is self.task.batches[0] else State(self.plan)
-        self.batch, self.ahead, self.moved = batch, {}, {}
+        self.batch, self.ahead = batch, {}
         numbers = np.empty(0)
         for attempt in range(2 * len(self.net.columns)):
             if attempt:
-                self.ahead = self.present
-                self.moved = {synapse: synapse.weight for synapse in self.plan.synapses}
+                self.ahead = self.present | {("moved", s): [s.weight] for s in self.plan.synapses}
                 before.restore()
             self.present, self.looked_ahead = defaultdict(list), False
             previous, numbers = numbers, super().train(batch)

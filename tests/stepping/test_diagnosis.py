@@ -1,8 +1,10 @@
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from synnet import Model, Network, Stepper, diagnose
+from synnet import Gate, Model, Network, Stepper, diagnose
 from tests.helpers import XOR_X, XOR_Y, bits, dags, random_data
 
 
@@ -70,6 +72,19 @@ def test_the_error_vanishes_in_a_deep_sigmoid_network_but_not_with_tanh():
 )
 def test_a_set_up_that_cannot_learn_is_named(settings, scale, expected):
     assert expected in found(Network([2, 2, 1], seed=0, **settings), np.multiply(XOR_X, scale))
+
+
+def test_a_gate_that_overflows_is_named_at_its_own_neuron():
+    class Exponential(Gate):
+        def calculate(self, a):
+            return math.exp(a)
+
+        def derivative(self, a, y):
+            return y
+
+    net = Network([2, 3, 1], gate=Exponential, output_gate="sigmoid", seed=0)
+    net["h1_1"].threshold = -1000
+    assert found(net) == [("not finite", "h1_1")]
 
 
 @settings(max_examples=4, deadline=None)

@@ -139,6 +139,11 @@ def test_a_refused_remedy_changes_nothing(changes):
     assert (bits(net), net.rate) == (before, 0.5)
 
 
+def test_a_remedy_words_every_change():
+    assert str(Remedy({"rate": 0.1, "init": "he"})) == "Set the rate to 0.1 and set the init to he"
+    assert "small" not in str(Remedy({"init": 30, "seed": 1}))
+
+
 def stalls(make, seed, epochs):
     net, X, Y = make(seed)
     losses = net.fit(X, Y, epochs).loss

@@ -213,6 +213,15 @@ def test_a_mistake_is_named_under_dropout():
     assert found.working.lines[-1].value == found.expected
 
 
+@pytest.mark.parametrize(("keeps", "passes"), [(lambda p: 1 - p, True), (lambda p: 1, False)])
+def test_a_dropout_of_ones_own_is_run_by_default(keeps, passes, no_pairs):
+    class Drops(Neuron):
+        def roll_dropout(self, roll):
+            self.dropped, self.scale = roll < self.dropout, 1 / keeps(self.dropout)
+
+    assert (first_divergence(Drops, samples=3) is None) == passes
+
+
 def test_a_function_may_work_in_place_and_spoil_its_sample():
     def train(weights, thresholds, x, target, rate):
         as_function()(weights, thresholds, x, target, rate, 0, {})
@@ -285,6 +294,7 @@ def skipping():
         ((3,), "subclass of Neuron, not an instance of int"),
         ((Network,), "cannot tell the weights and biases of this Network"),
         ((type("Empty", (Neuron,), {}),), "Empty overrides no part.*Define one of"),
+        ((type("Shared", (Neuron,), {"move_shared_weight": print}),), "use check_gradients"),
         ((type("Typo", (Neuron,), {"update_weight": print}),), "update_weight be update_weights"),
         ((lambda w, t, x, y, speed: None,), "rate, momentum.*'speed'"),
         ((as_function(), Network([2, 1], rate=0)), "does nothing would pass"),

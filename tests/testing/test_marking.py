@@ -193,6 +193,10 @@ def test_a_function_that_works_in_place_may_keep_its_arrays():
     assert first_divergence(train) is None
 
 
+def test_gradients_are_checked_without_the_optimizer():
+    assert first_divergence(edited("gradients"), net(gate="tanh", optimizer="adam")) is None
+
+
 def test_a_model_without_biases_is_told_so():
     def step(model, x, y, rate):
         batches([model["W1"], model["W2"]], [np.zeros(4), np.zeros(2)], x, y, rate)

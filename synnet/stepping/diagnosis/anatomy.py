@@ -4,19 +4,9 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from synnet.network import Network
-from synnet.network.convolution import shape_of
-from synnet.rule.gates import Linear
+from synnet.network.convolution import is_pool, shape_of
 from synnet.rule.neuron import Neuron
-from synnet.rule.pooling import MaxPoolNeuron
 from synnet.rule.synapse import Synapse
-
-
-def is_pool(neuron: Neuron) -> bool:
-    """Say whether it takes a maximum or a mean, and so is not meant to learn."""
-    synapses = neuron.synapses_in
-    is_fixed = type(neuron.gate) is Linear and neuron.threshold_frozen and bool(synapses)
-    takes_mean = is_fixed and all(s.frozen and s.weight == 1 / len(synapses) for s in synapses)
-    return takes_mean or isinstance(neuron, MaxPoolNeuron)
 
 
 def learners(neurons: Iterable[Neuron]) -> list[Neuron]:

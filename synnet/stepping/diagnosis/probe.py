@@ -36,24 +36,12 @@ class Probe:
         if net.recurrent:
             X, Y = self._look_at_sequences(net, plan, X[:few], Y[:few])
         else:
-            self.outputs.update(zip(plan.inputs, X.T, strict=True))
-            for column in net.columns[1:]:
-                self._fire(plan, column)
+            self.outputs.update(zip(plan.neurons, [*X.T, *_outputs(plan, X).T], strict=True))
             _, errors, slopes = _numbers(plan, X[:few], Y[:few])
             self.errors.update(zip(plan.active, errors, strict=True))
             self.slopes.update(zip(plan.active, slopes, strict=True))
         self.rows = len(X)
         self.targets = dict(zip(net.outputs, Y.T, strict=True))
-
-    def _fire(self, plan: Plan, column: tuple[Neuron, ...]) -> None:
-        sources = [*dict.fromkeys(s.source for neuron in column for s in neuron.synapses_in)]
-        sources = sources or [plan.inputs[0]]
-        rows = np.column_stack([self.outputs[source] for source in sources])
-        try:
-            outputs = predict(plan.section(sources, column), rows)
-        except DivergedError:
-            outputs = np.full((len(rows), len(column)), np.inf)
-        self.outputs.update(zip(column, outputs.T, strict=True))
 
     def _look_at_sequences(
         self, net: Network, plan: Plan, X: Floats, Y: Floats
@@ -74,6 +62,13 @@ class Probe:
         sizes = np.sum([np.abs(self.errors[n]) for n in folded.hidden or folded.outputs], axis=0)
         self.fading = np.bincount(lag[lag >= 0], sizes) / np.bincount(lag[lag >= 0])
         return X, Y
+
+
+def _outputs(plan: Plan, X: Floats) -> Floats:
+    try:
+        return predict(plan.section(plan.inputs, plan.active), X)
+    except DivergedError as error:  # a user's gate has overflowed
+        return np.tile([np.inf if n.name == error.neuron else 0 for n in plan.active], (len(X), 1))
 
 
 def _numbers(plan: Plan, X: Floats, Y: Floats) -> Floats:

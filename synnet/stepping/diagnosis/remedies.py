@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from numpy.typing import ArrayLike
 from synnet.engine.plan import Floats
 from synnet.errors import InvalidValueError, choice, whole
 from synnet.network import HasNetwork, Network, network_of
-from synnet.network.wiring import check_size
 from synnet.rule.fields import SAMPLE
 from synnet.rule.neuron import Neuron
 from synnet.rule.settings import SETTINGS
@@ -24,6 +22,7 @@ CHANGES = (
     "scale", "frozen", "connect", "hidden", "gate", "output_gate", "dropout",
     *sorted(SETTINGS, key=lambda name: name != "optimizer"), "init", "seed",
 )  # fmt: skip
+STARTS = {"fan_in": "small", "xavier": "small", "he": "larger"}  # how start weights are worded
 SCALED = {each: each for each in ("inputs", "targets", "inputs and targets", "sequences")}
 
 
@@ -94,11 +93,11 @@ class Remedy:
         )
 
     def __str__(self) -> str:
-        changes = self.changes.items()
-        text = listed([_worded(name, value) for name, value in changes if name != "init"] or [""])
-        if "init" in self.changes:
-            size = "larger" if self.changes["init"] == "he" else "small"
-            text = text.replace("new weights", f"{size} random weights") or "change the init"
+        changes = self.changes.copy()
+        init = changes.pop("init", None) if "seed" in changes else None
+        text = listed([_worded(name, value) for name, value in changes.items()])
+        if init is not None:
+            text = text.replace("new weights", f"{STARTS.get(str(init), 'new')} random weights")
         return text[0].upper() + text[1:]
 
 
@@ -147,24 +146,19 @@ def _replace_hidden(net: Network, sizes: Any) -> None:
     """Put full layers of new neurons between the inputs and the outputs. They loop if any did."""
     if not isinstance(sizes, list | tuple):
         raise InvalidValueError(f"hidden must be a list of sizes, not {sizes!r:.60}")
-    counts = [len(net.inputs), *(whole("a layer's size", n, 1) for n in sizes), len(net.outputs)]
-    loops = sum(count * count for count in counts[1:-1]) if net.recurrent else 0
-    check_size(sum(counts), sum(a * b for a, b in pairwise(counts)) + loops)
+    inputs, outputs = ([neuron.name for neuron in each] for each in (net.inputs, net.outputs))
+    counts = [len(inputs), *sizes, len(outputs)]
+    like = Network(counts, inputs=inputs, outputs=outputs, recurrent=net.recurrent and bool(sizes))
     old = net.plan().hidden
     gate, dropout = (old[0].gate, old[0].dropout) if old else (None, None)
-    layers = [[neuron.name for neuron in net.inputs]]
     for neuron in old:
         net.remove_neuron(neuron.name)
     for synapse in net.synapses:
         net.disconnect(synapse.source.name, synapse.dest.name)
-    for depth, size in enumerate(sizes, start=1):
-        layers.append([f"h{depth}_{i}" for i in range(size)])
-        for name in layers[-1]:
-            net.add_neuron(name, gate=gate, dropout=dropout)
-    layers.append([neuron.name for neuron in net.outputs])
-    net.connect_all([(a, b, None) for one, two in pairwise(layers) for b in two for a in one])
-    if loops:
-        net.connect_all([(a, b, None, 1) for layer in layers[1:-1] for b in layer for a in layer])
+    for neuron in like.plan().hidden:
+        net.add_neuron(neuron.name, gate=gate, dropout=dropout)
+    synapses = sorted(like.synapses, key=lambda synapse: synapse.delay)  # as they were built
+    net.connect_all([(s.source.name, s.dest.name, None, s.delay) for s in synapses])
 
 
 def _start_again(net: Network, seed: int) -> None:

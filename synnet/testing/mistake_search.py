@@ -18,6 +18,7 @@ from synnet.testing.terms import ChangedRun
 # Limits on the search, in synapses trained on one row each. A million take a few seconds.
 MOST_FOR_ONE, MOST_FOR_TWO = 1_500_000, 200_000
 MOST_SCALED = 20  # mistakes, to try with a constant factor
+USE_THE_RATE = "Use the network's rate, which your code gets as rate, lr or learning_rate."
 
 
 class Candidate(NamedTuple):
@@ -140,8 +141,7 @@ class Search:
     def _with_factor(self, group: Group, outcome: Outcome) -> Group:
         """Add a constant factor on some of the gradients, if that gives the student's numbers."""
         if outcome.factor:
-            advice = "Use the network's rate, which your code gets as rate, lr or learning_rate."
-            advice *= outcome.factor > 0
+            advice = USE_THE_RATE if outcome.factor > 0 else ""
             slip = changes.times(outcome.factor)
             for scaling in self._placed(*(term(slip, advice=advice) for term in GRADIENTS)):
                 if (tried := self._try((*group, scaling))) and not tried.batches_left:

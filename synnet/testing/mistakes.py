@@ -50,10 +50,17 @@ class Term(NamedTuple):
         return Mistake(kind or slip.kind, words, changes, self.roles)
 
 
-def _three(name: str, words: str, advice: str) -> tuple[Term, Term, Term]:
-    """Return a term for weights and thresholds together, and for each alone."""
+class Terms(NamedTuple):
+    """One quantity of the weights and thresholds together, and of each alone."""
+
+    both: Term
+    weights: Term
+    thresholds: Term
+
+
+def _terms(name: str, words: str, advice: str) -> Terms:
     weight, threshold = f"weight {name}", f"threshold {name}"
-    return (
+    return Terms(
         Term(words.format("each weight and {threshold}"), advice, (weight, threshold)),
         Term(words.format("each weight"), advice, (weight,)),
         Term(words.format("each {threshold}"), advice, (threshold,)),
@@ -84,20 +91,19 @@ BLAME = Term("The blame", BLAMES, ("blame",), ("hidden",))
 ERROR = Term("The error", ERRORS, ("error",))
 BACK_ERROR = Term("The error that is passed back", ERRORS, ("back error",))
 INPUT = Term("The input in a weight's gradient", "It must be the source's output.", ("input",))
-UPDATE_ERRORS = _three("error", "The error in the update of {}", ERRORS)
-SHARES = _three("error", "The gradient of {}", MEAN)
-GRADIENTS = _three("gradient", "The gradient of {}", DESCENT)
-BATCH_MEANS = _three(
+UPDATE_ERRORS = _terms("error", "The error in the update of {}", ERRORS)
+SHARES = _terms("error", "The gradient of {}", MEAN)
+GRADIENTS = _terms("gradient", "The gradient of {}", DESCENT)
+BATCH_MEANS = _terms(
     "gradient", "The gradient of {}", "Check which axis holds the rows, and then the rate."
 )
-MOVES = _three("move", "The move of {}", DESCENT)
-NEURON_LOOPS = _three("move", "The loop that moves {}", "Check the ends of its range.")
-WEIGHT_LOOP = NEURON_LOOPS[1]
-LAST_MOVES = _three(
+MOVES = _terms("move", "The move of {}", DESCENT)
+LOOPS = _terms("move", "The loop that moves {}", "Check the ends of its range.")
+LAST_MOVES = _terms(
     "last move", "For momentum, the last move of {}", "Add momentum × the whole last move."
 )
-KEPT = _three("kept", "The previous value of {}", "At every move, store the value from before it.")
-UPDATES = _three("settings", "The update of {}", "Compare it with the working below.")
+KEPT = _terms("kept", "The previous value of {}", "At every move, store the value from before it.")
+UPDATES = _terms("settings", "The update of {}", "Compare it with the working below.")
 
 
 def usual_mistakes(task: Task) -> Iterator[Mistake]:
@@ -110,14 +116,14 @@ def usual_mistakes(task: Task) -> Iterator[Mistake]:
     advice = "The error must be multiplied by it, except at a cross-entropy output."
     yield SLOPE(Slip("slope left out", "is left out", lambda _, s: s.neuron.scale), advice=advice)
     yield BACK_ERROR(c.NO_SLOPE)
-    yield MOVES[0](c.ZERO, "nothing moves", "Are the new values stored, and in every layer?")
-    yield MOVES[1](c.ZERO, "nothing moves", "Are the new weights stored, and in every layer?")
-    yield (untrained := MOVES[2](c.ZERO, UNTRAINED, "It must learn too, as a weight does."))
+    yield MOVES.both(c.ZERO, "nothing moves", "Are the new values stored, and in every layer?")
+    yield MOVES.weights(c.ZERO, "nothing moves", "Are the new weights stored, and in every layer?")
+    yield (untrained := MOVES.thresholds(c.ZERO, UNTRAINED, "It must learn too, as a weight does."))
     words = "The {thresholds} play no part at all. Each neuron has one, and it learns too."
     yield Mistake(UNTRAINED, words, untrained.changes + THRESHOLD(c.ZERO).changes)
     advice = "With error = target − output, add each move; with output − target, subtract it."
-    yield from (term(c.FLIPPED, advice=advice) for term in GRADIENTS[:2])
-    yield (uphill := GRADIENTS[2](c.FLIPPED, advice=SIGNS))
+    yield from (term(c.FLIPPED, advice=advice) for term in (GRADIENTS.both, GRADIENTS.weights))
+    yield (uphill := GRADIENTS.thresholds(c.FLIPPED, advice=SIGNS))
     yield Mistake(
         "biases and thresholds mixed up",
         "A threshold is subtracted from the sum, and a bias is added. Your code keeps to one and "
@@ -125,11 +131,11 @@ def usual_mistakes(task: Task) -> Iterator[Mistake]:
         uphill.changes + THRESHOLD(c.FLIPPED).changes,
     )
     advice = f'{MEAN} If your loss is meant to be a sum over the rows, pass mean_over="nothing".'
-    yield GRADIENTS[0](c.BY_ROWS, advice=advice)
+    yield GRADIENTS.both(c.BY_ROWS, advice=advice)
     yield from _other_reductions(task)
-    yield GRADIENTS[2](c.NO_RATE, "rate left off the thresholds")
+    yield GRADIENTS.thresholds(c.NO_RATE, "rate left off the thresholds")
     if settings.batched:
-        yield from (BATCH_MEANS[0](slip) for slip in c.WRONG_DIVISORS)
+        yield from (BATCH_MEANS.both(slip) for slip in c.WRONG_DIVISORS)
     yield from _in_the_inner_loop()
     advice = "Set the gradients to 0 before each step."
     yield from (term(c.NEVER_ZEROED, "gradients never zeroed", advice) for term in GRADIENTS)
@@ -142,13 +148,13 @@ def usual_mistakes(task: Task) -> Iterator[Mistake]:
     if settings.momentum:
         yield from _momentum_mistakes()
     late = Slip(UPDATED, "is given the new value", lambda _, site: _value(site))
-    yield KEPT[0](late)
-    yield KEPT[0](c.FIRST_KEPT, "prev_weight not kept")
+    yield KEPT.both(late)
+    yield KEPT.both(c.FIRST_KEPT, "prev_weight not kept")
     if settings.optimizer.name == "adam":
         kind, advice = "no bias correction", "Divide each mean by 1 − β to the power of the step."
         for power, words in (0.0, "lacks Adam's correction"), (1.0, "is corrected as on step 1"):
             slip = Slip(kind, words, c.with_memory(beta1_power=power, beta2_power=power))
-            yield UPDATES[0](slip, advice=advice)
+            yield UPDATES.both(slip, advice=advice)
     if len(task.sizes) > 3:
         yield from _walked_forwards()
 
@@ -173,20 +179,20 @@ def other_mistakes(task: Task) -> Iterator[Mistake]:
     ]
     table: list[tuple[Sequence[Term], Iterable[Slip]]] = [
         ([GATE], map(c.another_gate, c.USUAL_GATES)),
-        ([UPDATES[0]], c.settings_of(settings)),
-        ([UPDATES[1]], c.penalties(settings)),
+        ([UPDATES.both], c.settings_of(settings)),
+        ([UPDATES.weights], c.penalties(settings)),
         ([SLOPE], c.slopes()),
         (UPDATE_ERRORS, [c.NO_SLOPE, c.ERROR_ABOVE]),
         ([ERROR, BACK_ERROR, *UPDATE_ERRORS], [c.SLOPE_AGAIN]),
-        ([BACK_WEIGHT, WEIGHT, GRADIENTS[1]], [c.TRANSPOSED]),
+        ([BACK_WEIGHT, WEIGHT, GRADIENTS.weights], [c.TRANSPOSED]),
         ([BACK_WEIGHT], [c.ONE, c.WEIGHT_BELOW, c.FIRST_KEPT]),
         ([INPUT], [*c.INPUTS, c.ONE, c.STALE]),
         ([BLAME_SUMMANDS], c.of_a_sum("term", _index)),
         ([SUMMANDS], c.of_a_sum("source", _index)),
-        ([WEIGHT_LOOP], c.of_a_loop("source", _index)),
-        (NEURON_LOOPS, c.of_a_loop("neuron", lambda site: (site.place, len(site.layer)))),
+        ([LOOPS.weights], c.of_a_loop("source", _index)),
+        (LOOPS, c.of_a_loop("neuron", lambda site: (site.place, len(site.layer)))),
         (SHARES, by_row * settings.batched),
-        ([GRADIENTS[2], BLAME, SUM, ACTIVATION, MISS, SLOPE], c.OF_A_NEURON),
+        ([GRADIENTS.thresholds, BLAME, SUM, ACTIVATION, MISS, SLOPE], c.OF_A_NEURON),
         ([THRESHOLD, BLAME, SLOPE, ACTIVATION, MISS], c.OF_ANY_NUMBER),
         ([THRESHOLD], [c.ZERO]),
         ([MISS], [c.THE_LOSS, c.UNGATED_MISS, *c.WRONG_TARGETS]),
@@ -195,13 +201,13 @@ def other_mistakes(task: Task) -> Iterator[Mistake]:
         ([BLAME, SUM, ACTIVATION, ERROR], [c.NEVER_ZEROED, c.STALE]),
         (GRADIENTS, [c.STALE, c.NO_RATE, c.RATE_AGAIN, from_value]),
         ([*GRADIENTS, BLAME, ERROR], [c.BY_ROWS, c.PER_ROW] * settings.batched),
-        (BATCH_MEANS[1:], c.WRONG_DIVISORS * settings.batched),
+        ([BATCH_MEANS.weights, BATCH_MEANS.thresholds], c.WRONG_DIVISORS * settings.batched),
         ([BACK_ERROR], [c.RATE_AGAIN]),
         ([INPUT, MISS, ERROR], [c.ROW_MEAN] * settings.batched),
         ([OUTPUT], outputs),
         (MOVES, [replaced]),
-        ([GRADIENTS[2]], [decayed] * bool(settings.weight_decay)),
-        (UPDATES[1:], c.settings_of(settings)),
+        ([GRADIENTS.thresholds], [decayed] * bool(settings.weight_decay)),
+        ([UPDATES.weights, UPDATES.thresholds], c.settings_of(settings)),
     ]
     for terms, slips in table:
         yield from (term(slip) for term, slip in product(terms, slips))
@@ -234,20 +240,16 @@ def _other_reductions(task: Task) -> Iterator[Mistake]:
         return other.factor(*given) / task.reduction.factor(*given)
 
     def mistake(other: Reduction) -> Mistake:
-        def change(error: float, site: Site) -> float:
-            return error * ratio(other, site.rows)
-
-        factor = ratio(other, len(task.batches[0].X))
-        options = [f'mean_over="{other.mean_over}"'] * (other.mean_over != task.reduction.mean_over)
-        options += [f"half={other.half}"] * (other.half != task.reduction.half)
-        over = {"rows": "a mean over the rows", "all": "a mean over rows and outputs"}
+        changed = [each for each in vars(other).items() if each not in vars(task.reduction).items()]
+        options = " and ".join(f"{name}={value!r}".replace("'", '"') for name, value in changed)
         words = (
-            f"Each gradient is {factor:.6g} times the correct one, as if the loss were "
-            f"{over.get(other.mean_over, 'a sum over rows and outputs')}"
-            f"{'' if other.half else ', without the ½'}. If it is meant to be, pass "
-            f"{' and '.join(options)}. If not, check that your code uses the network's rate."
+            f"Each gradient is {ratio(other, len(task.batches[0].X)):.6g} times the correct one, "
+            f"as if the loss were {MEANS[other.mean_over]}{'' if other.half else ', without the ½'}"
+            f". If it is meant to be, pass {options}. If not, check that your code uses the "
+            "network's rate."
         )
-        return Mistake("another rate", words, (("error", change),), ("output",))
+        changes = (("error", lambda error, site: error * ratio(other, site.rows)),)
+        return Mistake("another rate", words, changes, ("output",))
 
     others = [Reduction(mean, half) for half in (True, False) for mean in MEANS]
     return (mistake(other) for other in others if other != task.reduction)
@@ -291,7 +293,7 @@ def _momentum_mistakes() -> Iterator[Mistake]:
         Slip("", "is only the last gradient, without the rate or its momentum", bare_gradient),
     ]
     yield from (term(slip, MOMENTUM) for term, slip in product(LAST_MOVES, slips))
-    yield GRADIENTS[0](c.AVERAGED, advice="Add the gradient step whole.")
+    yield GRADIENTS.both(c.AVERAGED, advice="Add the gradient step whole.")
 
 
 def _softmax_mistakes(task: Task) -> Iterator[Mistake]:

@@ -24,7 +24,11 @@ from synnet.testing.sample_numbers import SAMPLES, Batch, SampleNumbers, batches
 
 type Places = NDArray[np.intp]  # in a row of numbers
 
-MEANS = ("rows", "all", "nothing")
+MEANS = {
+    "rows": "a mean over the rows",
+    "all": "a mean over rows and outputs",
+    "nothing": "a sum over rows and outputs",
+}
 MOST_ROWS = 8192  # that are made up
 
 
@@ -36,7 +40,7 @@ class Reduction:
     half: bool = True  # whether the squared loss has its ½
 
     def __post_init__(self) -> None:
-        choice("mean_over", self.mean_over, dict.fromkeys(MEANS))
+        choice("mean_over", self.mean_over, MEANS)
 
     def factor(self, loss: Loss, rows: int, outputs: int) -> float:
         """Return this loss as a multiple of synnet's."""

@@ -3,6 +3,7 @@
 import copy
 import inspect
 import sys
+import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -184,6 +185,8 @@ class Model(ArrayCode):
                 if Arrays(model, self.named, sizes).sizes == sizes:
                     break
         if model is None:
+            # An error from inside says more than one about the number of arguments.
+            errors.sort(key=lambda error: len(traceback.extract_tb(error.__traceback__)) == 1)
             raise InvalidValueError(
                 f"cannot make a {self.source.__name__} of sizes {sizes} ({errors[0]!r}). Pass an "
                 "instance, or a function that makes one, such as lambda sizes: Net(sizes, ...)"

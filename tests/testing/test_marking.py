@@ -223,6 +223,7 @@ def test_arrays_with_unusual_names_can_be_named():
         ((batches,), {"step": print}, "step and arrays are for an object"),
         (({"W": np.ones((2, 3))},), {"arrays": []}, "arrays must name"),
         (({"W": np.ones((2, 3)), "b": np.ones(0)},), {}, "do not make the layers"),
+        ((edited("class", "np.ones((n_in", "np.onse((n_in"),), {}, "no attribute 'onse'"),
         ((Neuron,), {"half": False}, "not for a Neuron subclass"),
         (({"W": np.ones((2, 3)), "b": np.ones(2)},), {}, "step=lambda"),
         (

@@ -1,8 +1,8 @@
 """The live view. docs/viewer.md is the manual.
 
-The page in static/ sends a command, and shows the frame that comes back. session.py runs the
-commands on an experiment (experiment.py, with address.py as its plain form), and frame.py describes
-it, with results.py, maps.py, curves.py, stage.py, health.py and inspector.py.
+The page in static/ sends a command, and shows the frame that comes back. session.py and moving.py
+run the commands on an experiment (experiment.py, with address.py as its plain form), and frame.py
+describes it, with results.py, maps.py, curves.py, stage.py, health.py and inspector.py.
 server.py, widget.py and replay.py are the three ways to carry frames to the page.
 """
 

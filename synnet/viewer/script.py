@@ -66,7 +66,8 @@ def _setup(experiment: Experiment) -> list[str]:
         else:
             lines[1] = "from synnet.data import builtin, prepare"
             lines.append(f"table = builtin.with_features({table})")
-    arguments += [f"{k}={v!r}" for k, v in tables.without(options, *DATA, *VIEW).items()]
+    options = tables.without(options, *DATA, *VIEW, "notation")
+    arguments += [f"{name}={value!r}" for name, value in options.items()]
     return [*lines, f"setup = prepare({', '.join(arguments)})"]
 
 

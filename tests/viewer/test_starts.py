@@ -321,3 +321,9 @@ def test_a_saved_model_starts_over_with_its_rows_still_in_order(tmp_path):
     session = start(model, shuffle=False)
     do(session, "restart")
     assert [session.stepper.step_sample().row for _ in range(8)] == [0, 1, 2, 3] * 2
+
+
+def test_the_code_has_the_notation_that_the_page_has_now():
+    session = start("xor", notation="bias")
+    do(session, "set", field="notation", value="threshold")
+    assert ran(session).notation == "threshold"

@@ -11,16 +11,12 @@ from tempfile import TemporaryDirectory
 
 from synnet.errors import InvalidValueError
 from synnet.viewer.experiment import Experiment
-from synnet.viewer.page import page, read
+from synnet.viewer.page import POLICY, page, read
 from synnet.viewer.site import opening, packing, runtime
 from synnet.viewer.site.packing import Files
 from synnet.viewer.site.rules import STARTERS
 from synnet.viewer.site.session import SiteSession
 
-POLICY = (
-    "default-src 'none'; script-src data:; style-src 'unsafe-inline'; img-src data:; "
-    "worker-src 'self'"
-)
 OFFLINE = "synnet-offline.js"  # a folder that has it holds a site
 PART = re.compile(r"(python|synnet)-[0-9a-f]{12}")
 MOST_NUMBERS = 2_000_000  # in a table, since every visitor loads it
@@ -69,7 +65,7 @@ def site_files(start: str, pyodide: Files, numpy: bytes) -> Files:
         "starters": STARTERS,
     }
     packed = gzip.compress(json.dumps(built_in).encode(), mtime=0)
-    files["index.html"] = page("site.js", packed, POLICY).encode()
+    files["index.html"] = page("site.js", packed, f"{POLICY}; worker-src 'self'").encode()
     listing = {"version": _digest(files), "files": [*files]}
     files[OFFLINE] = f"const site = {json.dumps(listing)};\n\n{read('site_offline.js')}".encode()
     return files

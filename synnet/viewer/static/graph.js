@@ -62,7 +62,7 @@ export function makeGraph(app) {
   function heading({ title, lines, fold, depth, size, peer, alone }, column) {
     const roomy = at.gap >= 70, x = at.x(column), editable = app.kind !== "replay" && Boolean(peer);
     const fits = (text) => textWidth(text, `bold ${Math.min(at.font, 14)}`, family) < at.gap;
-    const titled = layout.columns.every((each) => fits(each.title)), brief = title.replace("time ", "").replace("Hidden ", "H");
+    const titled = layout.columns.every((each) => fits(each.title)), brief = title.replace("time ", "").replace("Hidden ", "H").replace(/.* pool/, "Pool");
     const change = (label, name, command, disabled) => roomy && editable &&
       button(label, (event) => (event.stopPropagation(), app.send(command)), { "aria-label": `${name} ${title}`, title: `${name} ${title}`, disabled });
     return [

@@ -21,6 +21,7 @@ class Window(NamedTuple):
     rows: int
     columns: int
     synapses: dict[int, list[Synapse | None]]  # row by row, for each channel that it reads
+    stride: tuple[int, int] = 1, 1  # of a filter, which is placed as for its map's first cell
 
 
 @dataclass(eq=False)
@@ -31,7 +32,7 @@ class Maps:
     neurons: Sequence[Neuron]
     shape: Shape
     before: "Maps | None"
-    _filters: dict[int, tuple[Window, tuple[int, int]] | None] = field(default_factory=dict)
+    _filters: dict[int, Window | None] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
@@ -58,11 +59,9 @@ class Maps:
         """Return one synapse for each weight of a map's filter, if all its cells use one filter."""
         if channel not in self._filters:
             self._filters[channel] = self._find_filter(channel) if self.convolves else None
-        found = self._filters[channel]
-        return found[0] if found else None
+        return self._filters[channel]
 
-    def _find_filter(self, channel: int) -> tuple[Window, tuple[int, int]] | None:
-        """Return the filter, placed as for the first cell, and its stride."""
+    def _find_filter(self, channel: int) -> Window | None:
         assert self.before
         own, sources, neurons = self.cells, self.before.cells, self.map(channel)
         stride = self._stride(neurons)
@@ -75,7 +74,7 @@ class Maps:
                 if first is not synapse and not first.share == synapse.share != 0:
                     return None
         alone = len(neurons) == 1 or any(synapse.share for synapse in places.values())
-        return (_window(places), stride) if places and alone else None
+        return _window(places)._replace(stride=stride) if places and alone else None
 
     def _stride(self, neurons: Sequence[Neuron]) -> tuple[int, int]:
         """Compare where one shared weight reads, for two cells that are side by side."""
@@ -100,8 +99,8 @@ class Maps:
             return None
         if reader:
             channel, row, column = reader.cells[neuron]
-            if reader.filter(channel) and (found := reader._filters[channel]):
-                (top, left, *size, _), (down, across) = found
+            if found := reader.filter(channel):
+                top, left, *size, _, (down, across) = found
                 return _window(places, (top + row * down, left + column * across, *size))
         return _window(places)
 

@@ -8,6 +8,7 @@ from synnet.diagram.moments import each_sample
 from synnet.engine.calls import errors_by_row
 from synnet.errors import InvalidValueError
 from synnet.network import Network
+from synnet.network.convolution import is_pool
 from synnet.network.samples import Samples, read_samples
 from synnet.network.unrolling import Unrolled
 from synnet.rule.synapse import Synapse
@@ -31,7 +32,7 @@ def by_layer(net: Network, samples: Samples) -> dict[str, float]:
     """
     plan, layers = net.plan(samples.steps), dict[str, list[Synapse]]()
     for layer in net.layers[1:]:
-        if not (layer.shape and layer[0].name.startswith("pool")):
+        if not (layer.shape and is_pool(layer[0])):
             weights = {s.share or s: s for neuron in layer for s in neuron.synapses_in}.values()
             name = "output" if layer.index == len(net.columns) - 1 else f"hidden {layer.index}"
             layers[name] = [plan.copies[s][0] if isinstance(plan, Unrolled) else s for s in weights]

@@ -24,21 +24,21 @@ class Plane(NamedTuple):
     rows: Floats  # every cell of the grid, as the network takes it
 
 
-def _refuse_sequences(task: Task) -> None:
+def _need_inputs(task: Task, count: int, words: str, others: str) -> None:
     if task.net.recurrent:
         raise InvalidValueError(
             "this plot needs one answer for each input, but a recurrent network's depends on the "
             "earlier inputs too; try plot_confusion or plot_predictions"
         )
+    if len(task.axes) != count:
+        raise InvalidValueError(
+            f"this plot needs a network with {words}, and this has {len(task.axes)}; "
+            f"try {others} or plot_predictions"
+        )
 
 
 def plane(task: Task, size: int = 64) -> Plane:
-    _refuse_sequences(task)
-    if len(task.axes) != 2:
-        raise InvalidValueError(
-            f"this plot needs a network with two inputs, and this has {len(task.axes)}; "
-            "try plot_fit, plot_confusion or plot_predictions"
-        )
+    _need_inputs(task, 2, "two inputs", "plot_fit, plot_confusion")
     if whole("size", size, 2) ** 2 * len(task.net.names) > MAX_NUMBERS:
         raise InvalidValueError(
             f"a grid of size {size} for {counted(len(task.net.names), 'neuron')} passes the limit "
@@ -68,12 +68,7 @@ def surface(task: Task, over: Plane) -> Floats:
 
 def curve(task: Task, size: int = 400) -> tuple[Floats, Floats, Floats]:
     """Return the data's one input, a range around it, and the answers over that range."""
-    _refuse_sequences(task)
-    if len(task.axes) != 1:
-        raise InvalidValueError(
-            f"this plot needs a network with one input, and this has {len(task.axes)}; "
-            "try plot_decision or plot_predictions"
-        )
+    _need_inputs(task, 1, "one input", "plot_decision")
     steps, (_, centre, scale) = _around(task.X, size), task.axes[0]
     return task.X[:, 0] * scale + centre, steps[:, 0] * scale + centre, task.answers(steps)
 

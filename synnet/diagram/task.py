@@ -63,11 +63,7 @@ def task_of(thing: Any, X: Any, Y: Any = None, target: str | None = None) -> Tas
         scored = ~np.isnan(targets[:, 0])
         outputs = targets[scored]
     else:
-        inputs, outputs, scored = (
-            as_rows(X, net.plan().inputs),
-            as_targets(net.plan(), Y, "Y"),
-            None,
-        )
+        inputs, outputs, scored = as_rows(X, net.plan().inputs), as_targets(net.plan(), Y), None
         if len(inputs) != len(outputs):
             raise InvalidValueError(f"X has {len(inputs)} rows, but Y has {len(outputs)}")
     if model and "table" in net.metadata:

@@ -1,6 +1,6 @@
 """The formulas that a sheet states. They are read from the rule, as it runs on a tiny network."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -86,9 +86,8 @@ def _lines(stepper: Stepper, steps: int) -> list[Line]:
 
 
 def _stated(lines: Iterable[Line]) -> Formulas:
-    return Formulas(tuple(dict.fromkeys(_without_numbers(lines))))
-
-
-def _without_numbers(lines: Iterable[Line]) -> Iterator[Line]:
-    for line in lines:
-        yield Line(line.name, (), joined(" ", line.sides()[0]), 0.0, note=line.note)
+    """Return each different line once, without its numbers."""
+    bare = (
+        Line(each.name, (), joined(" ", each.sides()[0]), 0.0, note=each.note) for each in lines
+    )
+    return Formulas(tuple(dict.fromkeys(bare)))

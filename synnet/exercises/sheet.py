@@ -25,6 +25,10 @@ TITLES = {
     "backward": "One step of backpropagation",
     "batch": "Learning from a batch",
 }
+UNROUNDED = (
+    "These answers follow from the numbers on the sheet, with no rounding on the way. "
+    "Rounding each step can change their last digits."
+)
 
 
 def questions(exercise: Exercise) -> Iterator[Block]:
@@ -44,20 +48,16 @@ def questions(exercise: Exercise) -> Iterator[Block]:
     if kind != "forward":
         error = "target − output" if kind == "perceptron" else "−∂loss/∂activation"
         mean = ", but by the mean of each gradient over the rows" if kind == "batch" else ""
-        yield (
-            "text",
-            (
-                f"A neuron's error is {error}. The weight from a neuron i to a neuron j, and the "
-                f"{net.notation} of j, move like this{mean}. {formulas.start_of_moving(net)}"
-            ),
+        moving = (
+            f"A neuron's error is {error}. The weight from a neuron i to a neuron j, and the "
+            f"{net.notation} of j, move like this{mean}."
         )
+        yield "text", f"{moving} {formulas.start_of_moving(net)}"
         yield "formulas", formulas.of_moving(net)
     yield "section", "Questions"
     for number, (question, answer) in enumerate(_asked(exercise), start=1):
-        yield (
-            "question",
-            Question(number, question, answer.blank() if isinstance(answer, Table) else None),
-        )
+        blank = answer.blank() if isinstance(answer, Table) else None
+        yield "question", Question(number, question, blank)
 
 
 def key(exercise: Exercise) -> Iterator[Block]:
@@ -70,13 +70,7 @@ def key(exercise: Exercise) -> Iterator[Block]:
         else:
             yield "question", Question(number, f"{question} {answer}", None)
     if exercise.kind != "perceptron":
-        yield (
-            "text",
-            (
-                "These answers follow from the numbers on the sheet, with no rounding on the way. "
-                "Rounding each step can change their last digits."
-            ),
-        )
+        yield "text", UNROUNDED
     yield from _working(exercise)
 
 
@@ -143,11 +137,8 @@ def _in_short(step: Explanation) -> Explanation:
     """Leave out the lines of a step of training that moves nothing."""
     event = step.event
     assert event
-    moved = (event.before.weights, event.before.threshold) != (
-        event.after.weights,
-        event.after.threshold,
-    )
-    if moved:
+    before, after = event.before, event.after
+    if before.weights != after.weights or before.threshold != after.threshold:
         return _without_loss(step)
     lines = takewhile(lambda line: not line.synapse, step.lines)
     return replace(step, lines=tuple(lines), notes=("Nothing moves.",))

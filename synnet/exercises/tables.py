@@ -65,18 +65,10 @@ def weights(exercise: Exercise) -> Table:
     turn, rows = _turn(exercise), []
     for neuron in exercise.net.neurons[len(exercise.net.inputs) :]:
         last = [event for event in exercise.events if event.neuron == neuron.name][-1].after
-        found = {
-            f"w({synapse.source.name}→{neuron.name})": (synapse.weight, gradient, weight)
-            for synapse, gradient, weight in zip(
-                neuron.synapses_in, last.gradients, last.weights, strict=True
-            )
-        }
+        parts = zip(neuron.synapses_in, last.gradients, last.weights, strict=True)
+        found = {f"w({s.source.name}→{neuron.name})": [s.weight, *rest] for s, *rest in parts}
         own = neuron.threshold, last.gradient, last.threshold
-        found[f"{exercise.net.notation}({neuron.name})"] = (
-            turn * own[0],
-            turn * own[1],
-            turn * own[2],
-        )
+        found[f"{exercise.net.notation}({neuron.name})"] = [turn * value for value in own]
         for name, (before, gradient, after) in found.items():
             middle = [] if exercise.kind == "perceptron" else [gradient]
             rows.append([name, *_cells(before, *middle, after - before, after)])

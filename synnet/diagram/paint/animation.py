@@ -26,7 +26,7 @@ from synnet.errors import InvalidValueError, number, whole
 
 STEP_SECONDS, RUN_SECONDS, LAST_SECONDS = 2.0, 0.15, 3.0  # for which a frame stands
 GIF_DPI, GIF_PIXELS = 120, 1400  # the latter along the longer side, unless dpi is given
-SPACE = 0.42  # between the ink of two words, as a share of their size
+SPACE = 0.32  # between two words, as a share of their size
 
 
 def _run(stepper: Any, scenery: Scenery, epochs: int) -> Iterator[Scene]:

@@ -1,12 +1,14 @@
 """The habits that the plots share. They style their own axes, and nothing global."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.legend import Legend
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from synnet.diagram.paint.canvas import literal
@@ -17,6 +19,7 @@ SIZE = 5.6, 3.8  # inches
 LIGHT = THEMES["light"]
 DIVERGING = LinearSegmentedColormap.from_list("synnet", [*map(LIGHT.fill, np.linspace(-1, 1, 33))])
 COLORS = LIGHT.positive, LIGHT.negative, *MORE_COLORS
+MANY_POINTS = 3000  # more go into an SVG or a PDF as one image
 MARKERS = "os^DvP<X>*"  # so that series differ by more than colour
 
 
@@ -33,19 +36,35 @@ def marker(index: int) -> str:
     return MARKERS[index % len(MARKERS)]
 
 
+def new_figure(size: tuple[float, float]) -> Figure:
+    from matplotlib import pyplot  # picks a window system, so only when asked
+
+    return pyplot.figure(figsize=size, layout="constrained")
+
+
 def plain_axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
     """Return `ax`, or that of a new pyplot figure, without the top and right of its frame."""
-    if ax is None:
-        from matplotlib import pyplot  # picks a window system, so only when asked
-
-        ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
+    ax = new_figure(size).add_subplot() if ax is None else ax
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 
 
+def write(place: Text, text: str, **style: Any) -> None:
+    """Put text that may hold users' names in a place, just as they typed it."""
+    place.set(text=printable(text), **literal(text), **style)
+
+
 def name_axes(ax: Axes, x: str, y: str) -> None:
-    ax.set_xlabel(printable(x), **literal(x))
-    ax.set_ylabel(printable(y), **literal(y))
+    write(ax.xaxis.label, x)
+    write(ax.yaxis.label, y)
+
+
+def panel(figure: Figure | SubFigure, place: Any, name: str) -> Axes:
+    """Add small axes for one image."""
+    ax = figure.add_subplot(place, xticks=[], yticks=[])
+    ax.spines[:].set(color=LIGHT.muted, linewidth=0.6)
+    write(ax.set_title("", pad=3), name, fontsize="small")
+    return ax
 
 
 def time_axes(ax: Axes, x: str, y: str) -> None:
@@ -57,15 +76,15 @@ def time_axes(ax: Axes, x: str, y: str) -> None:
 
 def footnote(ax: Axes, text: str) -> None:
     """Put a small remark under the name of the x axis."""
-    place: dict[str, Any] = {"xycoords": ax.xaxis.label, "textcoords": "offset points"}
-    style: dict[str, Any] = {"ha": "center", "va": "top", "size": "small", "color": LIGHT.muted}
-    ax.annotate(printable(text), (0.5, 0), (0, -5), **place, **style, **literal(text))
+    place = ax.annotate("", (0.5, 0), (0, -5), ax.xaxis.label, "offset points")
+    write(place, text, ha="center", va="top", size="small", color=LIGHT.muted)
 
 
 def legend(
-    ax: Axes, handles: Sequence[Any], names: Sequence[str], title: str = "", inside: bool = False
+    ax: Axes, keys: Iterable[tuple[str, Any]], title: str = "", inside: bool = False
 ) -> Legend:
-    """Put a legend to the right, where it hides nothing, or else in the top right corner."""
+    """Put names and their marks to the right, where they hide nothing, or else at the top right."""
+    names, handles = zip(*keys, strict=True)
     box = ax.legend(
         handles,
         [""] * len(names),  # matplotlib would skip a name that starts with an underscore
@@ -77,7 +96,6 @@ def legend(
         ncols=1 + (len(names) - 1) // 14,
         title=printable(title),
     )
-    box.get_title().set(**literal(title))
-    for text, name in zip(box.get_texts(), names, strict=True):
-        text.set(text=printable(name), **literal(name))
+    for place, name in zip([box.get_title(), *box.get_texts()], [title, *names], strict=True):
+        write(place, name)
     return box

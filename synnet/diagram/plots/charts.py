@@ -9,12 +9,16 @@ from matplotlib.colors import LinearSegmentedColormap
 from synnet.data.scores import score
 from synnet.diagram import grids
 from synnet.diagram.paint.canvas import literal
-from synnet.diagram.plots.axes import LIGHT, color, legend, name_axes, plain_axes
+from synnet.diagram.plots.axes import LIGHT, MANY_POINTS, color, legend, name_axes, plain_axes
 from synnet.diagram.task import task_of
 from synnet.diagram.text import printable, text_width
 
-MANY_POINTS = 3000  # more go into an SVG or a PDF as one image
 NUMBERED_CLASSES, NAMED_CLASSES = 16, 40
+
+
+def _dots(count: int) -> dict[str, Any]:
+    size = np.clip(3000 / count, 5, 30)
+    return {"s": size, "alpha": 0.6, "lw": 0, "rasterized": count > MANY_POINTS}
 
 
 def plot_fit(
@@ -23,10 +27,8 @@ def plot_fit(
     """Plot the network's answer as a curve over its one input, with the data."""
     task = task_of(thing, X, Y, target)
     points, x, answers = grids.curve(task)
-    ax = plain_axes(ax)
+    ax, dots = plain_axes(ax), _dots(len(points))
     lines: dict[str, Any] = {}
-    dots: dict[str, Any] = {"s": np.clip(3000 / len(points), 5, 30), "alpha": 0.6, "lw": 0}
-    dots["rasterized"] = len(points) > MANY_POINTS
     if len(task.classes) > 2:
         for i, name in enumerate(task.classes):
             own = points[task.truth == i]  # as a rug, since the curves would hide dots at 0 and 1
@@ -40,7 +42,7 @@ def plot_fit(
     score_of = f"{task.target} = {task.classes[1]}" if len(task.classes) == 2 else task.target
     name_axes(ax, task.axes[0].name, f"score for {score_of}" if task.classes else task.target)
     ax.margins(x=0)
-    legend(ax, [*lines.values()], [*lines])
+    legend(ax, lines.items())
     return ax
 
 
@@ -50,9 +52,8 @@ def plot_predictions(
     """Plot predicted against true numbers. Perfect answers lie on the diagonal."""
     task = task_of(thing, X, Y, target)
     truth, said = grids.predictions(task)
-    ax, many = plain_axes(ax, (4.4, 4.2)), len(truth) > MANY_POINTS
-    size = np.clip(3000 / len(truth), 5, 30)
-    ax.scatter(truth, said, size, LIGHT.positive, alpha=0.6, linewidths=0, rasterized=many)
+    ax = plain_axes(ax, (4.4, 4.2))
+    ax.scatter(truth, said, color=LIGHT.positive, **_dots(len(truth)))
     ends = [*ax.get_xlim(), *ax.get_ylim()]
     ends = [min(ends), max(ends)]
     ax.plot(ends, ends, color=LIGHT.muted, linewidth=0.8, linestyle="--", zorder=0.9)

@@ -60,7 +60,7 @@ def plot_gradients(thing: Any, X: Any = None, Y: Any = None, *, ax: Axes | None 
     ax.grid(axis="y", alpha=0.3, linewidth=0.6)
     name_axes(ax, "layer", GRADIENT)
     if isinstance(thing, Mapping):
-        legend(ax, lines, [*sizes])
+        legend(ax, zip(sizes, lines, strict=True))
     return _finish(ax, note)
 
 
@@ -79,7 +79,7 @@ def plot_gradients_through_time(
         )
     time_axes(ax, "time steps before the last target", "mean |∂loss/∂activation|")
     if isinstance(thing, Mapping):
-        legend(ax, lines, [*sizes])
+        legend(ax, zip(sizes, lines, strict=True))
     return _finish(ax, note)
 
 
@@ -106,7 +106,7 @@ def _gradients_during_run(stepper: Any, ax: Axes | None) -> Axes:
         sizes = [moment.get(layer, np.nan) for moment in moments.values()]
         lines += ax.plot([*moments], sizes, **line_style(i))
     time_axes(ax, "samples learned", GRADIENT)
-    legend(ax, lines, layers)
+    legend(ax, zip(layers, lines, strict=True))
     return _finish(ax, _rows_note(rows, len(stepper.X)))
 
 
@@ -144,13 +144,13 @@ def plot_landscape(
         "start": {"marker": "o", "mfc": "white"},
         "end": {"marker": "*", "ms": 11},
     }
-    lines, halo = {}, [withStroke(linewidth=2.8, foreground="white")]
+    keys, halo = [], [withStroke(linewidth=2.8, foreground="white")]
     for i, (name, path) in enumerate(zip(runs, land.paths, strict=True)):
-        (lines[name or "path"],) = ax.plot(*path.T, path_effects=halo, **line_style(i))
+        keys.append((name or "path", ax.plot(*path.T, path_effects=halo, **line_style(i))[0]))
         for point, style in zip(path[[0, -1]], ends.values(), strict=True):
             ax.plot(*point, color=line_style(i)["color"], zorder=3, **style)
-    lines |= {name: Line2D([], [], ls="", color=LIGHT.ink, **style) for name, style in ends.items()}
-    box = legend(ax, [*lines.values()], [*lines], inside=True)
+    keys += [(end, Line2D([], [], ls="", color=LIGHT.ink, **style)) for end, style in ends.items()]
+    box = legend(ax, keys, inside=True)
     box.set(frame_on=True, bbox_to_anchor=(0.02, 0.02, 0.96, 0.96), loc="best")
     ax.spines[:].set_visible(True)
     name_axes(ax, *land.names)

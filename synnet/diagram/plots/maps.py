@@ -10,12 +10,21 @@ from matplotlib.colors import Normalize, to_rgba
 from matplotlib.figure import Figure, SubFigure
 
 from synnet.diagram import grids
-from synnet.diagram.paint.canvas import literal
 from synnet.diagram.palette import scale_limit
-from synnet.diagram.plots.axes import DIVERGING, LIGHT, color, legend, marker, name_axes, plain_axes
-from synnet.diagram.plots.charts import MANY_POINTS
+from synnet.diagram.plots.axes import (
+    DIVERGING,
+    LIGHT,
+    MANY_POINTS,
+    color,
+    legend,
+    marker,
+    name_axes,
+    new_figure,
+    panel,
+    plain_axes,
+    write,
+)
 from synnet.diagram.task import Task, task_of
-from synnet.diagram.text import printable
 from synnet.engine.plan import Floats
 from synnet.network import Network
 from synnet.rule.gates import Step
@@ -55,8 +64,7 @@ def plot_decision(
         x, y = over.points.T
         dots["edgecolors"] = LIGHT.ink
         points = ax.scatter(x, y, c=task.truth, cmap=DIVERGING, norm=norm, **dots)
-        bar = ax.figure.colorbar(points, ax=ax)
-        bar.set_label(printable(task.target), **literal(task.target))
+        write(ax.figure.colorbar(points, ax=ax).ax.yaxis.label, task.target)
     ax.spines[:].set_visible(True)
     name_axes(ax, *(axis.name for axis in task.axes))
     return ax
@@ -102,7 +110,7 @@ def _classes(ax: Axes, task: Task, over: grids.Plane, scores: Floats, dots: dict
         ax.scatter(x[task.truth == i], y[task.truth == i], c=shade, marker=marker(i), **dots)
         for i, shade in enumerate(colors)
     ]
-    legend(ax, handles, task.classes, task.target)
+    legend(ax, zip(task.classes, handles, strict=True), task.target)
 
 
 def plot_responses(
@@ -122,10 +130,7 @@ def plot_responses(
     shown = rows if len(rows) <= most else rows[: most - 1] + rows[-1:]
     across = max(map(len, shown))
     if figure is None:
-        from matplotlib import pyplot
-
-        inches = max(1.1 * across, 2.4) + 1.1, 1.25 * len(shown) + 0.5
-        figure = pyplot.figure(figsize=inches, layout="constrained")
+        figure = new_figure((max(1.1 * across, 2.4) + 1.1, 1.25 * len(shown) + 0.5))
 
     # A layer has one scale, since unbounded gates would wash out the rest.
     tops = [scale_limit([1.0, *(abs(outputs[name]).max() for name in names)]) for names in layers]
@@ -137,22 +142,14 @@ def plot_responses(
         for i in alike:
             for j, name in enumerate(shown[i]):
                 start = across - len(shown[i]) + 2 * j
-                ax = figure.add_subplot(cells[i, start : start + 2])
-                _panel(ax, name, over, DIVERGING(norm(outputs[name])))
+                ax = panel(figure, cells[i, start : start + 2], name)
+                ax.set_box_aspect(1)
+                _shade(ax, over, DIVERGING(norm(outputs[name])))
         bar = figure.add_subplot(cells[alike[0] : alike[-1] + 1, -1])
         scale = ScalarMappable(norm, DIVERGING)
         figure.colorbar(scale, bar, ticks=[-limit, 0, limit], label="output")
-    x, y = (printable(axis.name) for axis in task.axes)
-    left = sum(map(len, rows)) - sum(map(len, shown))
-    note = f"Across: {x}. Up: {y}."
-    if left:
+    note = f"Across: {task.axes[0].name}. Up: {task.axes[1].name}."
+    if left := sum(map(len, rows)) - sum(map(len, shown)):
         note += f" Not drawn: {left:,} more."
-    figure.supxlabel(note, fontsize="small", color=LIGHT.muted, **literal(note))
+    write(figure.supxlabel(""), note, fontsize="small", color=LIGHT.muted)
     return figure
-
-
-def _panel(ax: Axes, name: str, over: grids.Plane, colors: Floats) -> None:
-    _shade(ax, over, colors)
-    ax.set(xticks=[], yticks=[], box_aspect=1)
-    ax.spines[:].set(color=LIGHT.muted, linewidth=0.6)
-    ax.set_title(printable(name), fontsize="small", pad=3, **literal(name))

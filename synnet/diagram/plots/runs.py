@@ -59,7 +59,7 @@ def plot_loss(
         footnote(ax, f"Bold: the running median of {2 * reach + 1:,} epochs.")
     if len(lines) > 1:
         falls = not any((curve[len(curve) // 2 :] > ax.get_ylim()[1] / 4).any() for curve in curves)
-        legend(ax, list(lines.values()), list(lines), inside=falls and len(lines) < 4)
+        legend(ax, lines.items(), inside=falls and len(lines) < 4)
     return ax
 
 
@@ -118,5 +118,5 @@ def plot_watches(watches: Any, ax: Axes | None = None) -> Axes:
     if len(fields) == 1:  # then the axis can say it, once
         names = [name.rpartition(" ")[0] or name for name in names]
     time_axes(ax, "samples learned", fields.pop() if len(fields) == 1 else "value")
-    legend(ax, lines, names)
+    legend(ax, zip(names, lines, strict=True))
     return ax

@@ -13,7 +13,16 @@ from matplotlib.patches import Patch
 from synnet.diagram.filters import maps_of
 from synnet.diagram.paint.canvas import literal
 from synnet.diagram.palette import THEMES, scale_limit
-from synnet.diagram.plots.axes import DIVERGING, LIGHT, footnote, legend, name_axes, plain_axes
+from synnet.diagram.plots.axes import (
+    DIVERGING,
+    LIGHT,
+    footnote,
+    legend,
+    name_axes,
+    new_figure,
+    panel,
+    plain_axes,
+)
 from synnet.diagram.scene.reading import SYMBOLS
 from synnet.diagram.text import printable, text_width
 from synnet.engine.plan import Floats
@@ -94,7 +103,7 @@ def plot_hinton(
     ax.tick_params(length=0)
     name_axes(ax, "from", "to")
     keys = [Patch(fc=fill, ec=paper) for fill in (positive, negative)]
-    legend(ax, keys, ["above 0", "below 0"])
+    legend(ax, zip(["above 0", "below 0"], keys, strict=True))
     footnote(
         ax, f"Area shows size: a full square is {limit:g}. {SYMBOLS[notation]} is the {notation}."
     )
@@ -153,7 +162,7 @@ def plot_filters(
     windows = [each for each in filters if each]
     size = max(each.rows for each in windows), max(each.columns for each in windows)
     images = np.full((len(windows), sources.channels, *size), np.nan)
-    for image, (_, _, rows, columns, synapses) in zip(images, windows, strict=True):
+    for image, (_, _, rows, columns, synapses, _) in zip(images, windows, strict=True):
         for channel, kernel in synapses.items():
             weights = [synapse.weight if synapse else np.nan for synapse in kernel]
             image[channel, :rows, :columns] = np.reshape(weights, (rows, columns))
@@ -179,26 +188,13 @@ def _panels(
     rows = math.ceil(count / (5 if wide > 1 else 10 if count % 10 == 0 or count > 64 else 8))
     across = math.ceil(count / rows)
     if figure is None:
-        from matplotlib import pyplot
-
         height = np.clip(0.94 * wide * images.shape[1] / images.shape[2], 0.3, 2) + 0.25
-        inches = (
-            max(wide * across + 1, 4 * bool(notes)),
-            max(height * rows + 0.2, 1.4) + 0.25 * len(notes),
-        )
-        figure = pyplot.figure(figsize=inches, layout="constrained")
-    cells, axes = figure.add_gridspec(rows, across), []
-    for i, (name, image) in enumerate(zip(names, images, strict=False)):
-        axes.append(ax := figure.add_subplot(cells[i], xticks=[], yticks=[]))
-        drawn = ax.imshow(
-            image,
-            DIVERGING.with_extremes(bad=GAP),
-            vmin=-limit,
-            vmax=limit,
-            interpolation="nearest",
-        )
-        ax.spines[:].set(color=LIGHT.muted, linewidth=0.6)
-        ax.set_title(printable(name), fontsize="small", pad=3, **literal(name))
+        width = max(wide * across + 1, 4 * bool(notes))
+        figure = new_figure((width, max(height * rows + 0.2, 1.4) + 0.25 * len(notes)))
+    cells, colors = figure.add_gridspec(rows, across), DIVERGING.with_extremes(bad=GAP)
+    axes = [panel(figure, cells[i], name) for i, name in enumerate(names[:count])]
+    for ax, image in zip(axes, images, strict=True):
+        drawn = ax.imshow(image, colors, vmin=-limit, vmax=limit, interpolation="nearest")
     figure.colorbar(drawn, ax=axes, ticks=[-limit, 0, limit], label="weight", pad=0.02)
     if notes:
         figure.supxlabel("\n".join(notes), fontsize="small", color=LIGHT.muted)

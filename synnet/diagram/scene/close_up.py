@@ -126,7 +126,7 @@ class CloseUp:
 
     def _inputs(self, synapses: list[Synapse | None], name: str) -> Tile:
         tile = self._tile(synapses, lambda s: s.source.output, f"window{name}", self.input_span)
-        winner, (top, left, rows, columns, _) = self.reading.winner(self.neuron), self.window
+        winner, (top, left, rows, columns) = self.reading.winner(self.neuron), self.window[:4]
         zeros = [
             i
             for i in range(len(synapses))

@@ -26,15 +26,9 @@ def filter_synapses(sheet: Sheet | None) -> list[Synapse]:
         for stack in (sheet.stacks if sheet else ())
         for channel, kernels in stack.kernels.items()
         for source in kernels
-        for synapse in _filter(stack, channel).synapses[source]
+        for synapse in stack.filters[channel].synapses[source]
         if synapse
     ]
-
-
-def _filter(stack: Stack, channel: int) -> Window:
-    found = stack.layer.filter(channel)
-    assert found
-    return found
 
 
 @dataclass
@@ -79,7 +73,7 @@ class ImagePainter:
     def _filters(self, stack: Stack) -> None:
         drawing, reading, span = self.drawing, self.reading, Span(self.limit)
         for channel, kernels in stack.kernels.items():
-            synapses, neurons = _filter(stack, channel).synapses, stack.layer.map(channel)
+            synapses, neurons = stack.filters[channel].synapses, stack.layer.map(channel)
             for source, grid in kernels.items():
                 weights = [
                     reading.filter(s) if s and not reading.bare else None for s in synapses[source]

@@ -35,6 +35,7 @@ class Stack:
     layer: Maps
     grids: dict[int, Grid] = field(default_factory=dict)
     kernels: dict[int, dict[int, Grid]] = field(default_factory=dict)
+    filters: dict[int, Window] = field(default_factory=dict)
     filter_x: float | None = None  # the middle of the filters' column
     x: float = 0.0
 
@@ -147,7 +148,7 @@ class _Builder:
 
     def _add_filters(self, stack: Stack, heights: dict[int, float]) -> None:
         layer = stack.layer
-        filters = {c: found for c in heights if (found := layer.filter(c))}
+        stack.filters = filters = {c: found for c in heights if (found := layer.filter(c))}
         if len(filters) < len(heights):
             self.notes.append(
                 f"In layer {layer.depth}, the cells of some maps do not share a filter."

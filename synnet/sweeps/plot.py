@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from synnet.diagram.paint.canvas import literal
 from synnet.diagram.plots.axes import COLORS, LIGHT, marker, plain_axes
@@ -26,14 +26,19 @@ MAX_RELATIVE_ERROR = 3  # an RMSE of more than this many baselines is off the sc
 
 def plot(result: Sweep, figure: Figure) -> Figure:
     """Size an empty figure to suit `result`, and draw on it."""
-    return _Plot(result, figure).figure
+    _Plot(result).draw(figure)
+    return figure
 
 
 class _Plot:
-    def __init__(self, result: Sweep, figure: Figure) -> None:
+    def __init__(self, result: Sweep) -> None:
         self.result, self.axes = result, result.axes or {"setting": ["default"]}
         self.summary = result.summary if result.axes else result.summary.assign(setting="default")
-        self.along, *rest = sorted(self.axes, key=self._axis_priority, reverse=True)
+        self.numeric = {
+            name: not any(isinstance(value, str) for value in values)
+            for name, values in self.axes.items()
+        }
+        self.along, *rest = sorted(self.axes, key=lambda n: (-len(self.axes[n]), -self.numeric[n]))
         rest = [name for name in rest if len(self.axes[name]) > 1]
         self.by = next((name for name in rest if len(self.axes[name]) <= len(COLORS)), None)
         self.across = [name for name in rest if name != self.by]
@@ -47,27 +52,21 @@ class _Plot:
             relative_error.get(result.metric, 0) > MAX_RELATIVE_ERROR
         )
 
-        panels = self._panels()
+    def draw(self, figure: Figure) -> None:
+        panels, measure = self._panels(), self.result.measure
         columns = min(len(panels), 2 if len(panels) == 4 else 3)
         rows = math.ceil(len(panels) / columns)
-        self.figure = figure
         figure.set_size_inches(max(7.2, 2 + 3 * columns), 1.8 + 2.7 * rows)
         figure.set_layout_engine("constrained", h_pad=0.09, w_pad=0.09)
-        grid = self.figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+        grid = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         for ax, panel in zip(grid, panels, strict=False):
-            self._draw(plain_axes(ax), panel)
+            self._draw_panel(plain_axes(ax), panel)
         for ax in grid[len(panels) :]:
             ax.remove()
         self._scale(grid[0])
         for ax in grid[::columns]:
-            ax.set_ylabel(result.measure[0].upper() + result.measure[1:])
-        self._add_legend_and_titles(grid[0], len(panels))
-
-    def _axis_priority(self, name: str) -> tuple[int, bool]:
-        return len(self.axes[name]), self._is_numeric(name)
-
-    def _is_numeric(self, name: str) -> bool:
-        return not any(isinstance(value, str) for value in self.axes[name])
+            ax.set_ylabel(measure[0].upper() + measure[1:])
+        self._add_legend_and_titles(figure, grid[0], len(panels))
 
     def _panels(self) -> list[pd.DataFrame]:
         """Return the settings of each panel. If there are too many, the best ones' are kept."""
@@ -76,9 +75,9 @@ class _Plot:
         best_first = [panel for _, panel in self.summary.groupby(self.across, sort=False)]
         return sorted(best_first[:MAX_PANELS], key=lambda panel: panel.index.min())
 
-    def _draw(self, ax: Axes, panel: pd.DataFrame) -> None:
+    def _draw_panel(self, ax: Axes, panel: pd.DataFrame) -> None:
         values = self.axes[self.along]
-        values = sorted(values) if self._is_numeric(self.along) else values
+        values = sorted(values) if self.numeric[self.along] else values
         lines = self.axes[self.by] if self.by else [None]
         gap = min(0.16, 0.6 / len(lines))  # between the lines' marks, so that none hides another
         for i, line in enumerate(lines):
@@ -133,7 +132,7 @@ class _Plot:
             low = max(low, min(self.summary["mean"].min() / 5, high / 20))
             ax.set(yscale="log", ylim=(low / 1.5, high * (high / low) ** 0.12))
             ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-            ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+            ax.yaxis.set_major_formatter("{x:g}")
             ax.minorticks_off()
             return
         margin = 0.1 * (high - low) or 0.05 * abs(high) or 0.05
@@ -142,7 +141,7 @@ class _Plot:
         top = math.inf if self.result.metric == "rmse" else 1 + 1e-9
         ax.set_yticks([t for t in ticks if low - margin <= t <= min(top, high + margin)])
 
-    def _add_legend_and_titles(self, ax: Axes, panels: int) -> None:
+    def _add_legend_and_titles(self, figure: Figure, ax: Axes, panels: int) -> None:
         result, (low, high) = self.result, ax.get_ylim()
         keys = {}
         for i, value in enumerate(self.axes[self.by] if self.by else []):
@@ -156,7 +155,7 @@ class _Plot:
         if low < self.baseline < high:
             keys["baseline"] = {"ls": (0, (4, 3)), "lw": 0.9, "color": LIGHT.muted}
         handles = [Line2D([], [], **style) for style in keys.values()]
-        legend = self.figure.legend(
+        legend = figure.legend(
             handles, keys, loc="outside right center", frameon=False, labelspacing=0.8
         )
         for text in legend.get_texts():
@@ -169,10 +168,10 @@ class _Plot:
             notes.append(f"Baseline {result.number(self.baseline)}.")
         if panels < (total := math.prod(len(self.axes[name]) for name in self.across)):
             notes.append(f"These are the best {panels} of {total:,} panels.")
-        width = self.figure.get_figwidth() * 72 - 20
+        width = figure.get_figwidth() * 72 - 20
         for write, words, size, color in (
-            (self.figure.suptitle, result.describe_best(), 11.5, LIGHT.ink),
-            (self.figure.supxlabel, " ".join(notes), 8.5, LIGHT.muted),
+            (figure.suptitle, result.describe_best(), 11.5, LIGHT.ink),
+            (figure.supxlabel, " ".join(notes), 8.5, LIGHT.muted),
         ):
             lines = "\n".join(wrap(words, size, width))
             write(lines, x=0.012, ha="left", fontsize=size, color=color, **literal(words))

@@ -187,3 +187,10 @@ def rewired():
 def test_a_plot_that_cannot_be_made_says_why(call, message):
     with pytest.raises(SynnetError, match=message):
         call()
+
+
+def test_a_run_named_start_keeps_its_line_in_the_legend_of_a_landscape():
+    stepper = Stepper(Network([1, 1], seed=0), [0, 1], [0, 1], engine="objects")
+    stepper.step_epoch()
+    ax = diagram.plot_landscape({"start": stepper}, size=3, ax=Figure().add_subplot())
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["start", "start", "end"]

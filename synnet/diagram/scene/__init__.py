@@ -41,13 +41,6 @@ def _moment(stepper: Any, digits: int | None) -> Moment | None:
     return Moment(event.neuron, event.phase, caption(working))
 
 
-def _scaling(net: Network) -> str:
-    # Its package would slow every plain diagram.
-    from synnet.stepping.explain.solution import scaling_note
-
-    return scaling_note(net)
-
-
 class _Subject(NamedTuple):
     own: Network
     net: Network  # the one that is drawn: `own`, or its unrolled form
@@ -92,10 +85,10 @@ class Scenery:
             )
         if self.show == BARE and self.every_weight:
             raise InvalidValueError(f'show="{BARE}" has no numbers, so leave out every_weight')
-        if (
-            not isinstance(self.unroll, bool | None)
-            and whole("unroll", self.unroll, 1) > MOST_STEPS
-        ):
+        if self.max_neurons is not None:
+            self.max_neurons = whole("max_neurons", self.max_neurons, 2)
+        counts_steps = not isinstance(self.unroll, bool | None)
+        if counts_steps and whole("unroll", self.unroll, 1) > MOST_STEPS:
             raise InvalidValueError(f"a diagram has room for {MOST_STEPS} time steps at most")
         if not isinstance(self.images, bool | None):
             raise InvalidValueError(f"images must be True or False, not {self.images!r:.60}")
@@ -228,9 +221,7 @@ class Scenery:
             bare=self.show == BARE,
             width=self.width and self.width * CENTIMETRE,
             focus=self.focus,
-            max_neurons=None
-            if self.max_neurons is None
-            else whole("max_neurons", self.max_neurons, 2),
+            max_neurons=self.max_neurons,
             images=False if self._plain_option(but="focus") else self.images,
             unroll=False if self._plain_option() else self.unroll,
             outline=self.outline,
@@ -246,8 +237,10 @@ class Scenery:
         if not (self._frame and key == self._key and (not acting or acting in self._frame.names)):
             self._frame, self._key = frame_of(net, style, acting or None), key
             if own.metadata and self.show != BARE:
+                from synnet.stepping.explain.solution import scaling_note  # slow to import
+
                 layout = self._frame.layout
-                layout["note"] = f"{layout['note']} {_scaling(own)}".strip()
+                layout["note"] = f"{layout['note']} {scaling_note(own)}".strip()
         return self._frame
 
 

@@ -94,7 +94,7 @@ class CloseUp:
             drawing.write(item, at + width / 2, 11, theme.ink)
         elif isinstance(item, Arrow):
             drawing.line([at + 8, at + width - 12], thin(theme.muted, 0.8))
-            drawing.arrowhead(at + width - 7, 0, theme.muted)
+            drawing.arrowhead(at + width - 7, 1, theme.muted)
             for text, y in zip(item, (-9j, 9.5j), strict=True):
                 drawing.write(text, at + width / 2 + y, 8, theme.ink)
         else:

@@ -1,10 +1,10 @@
 """The free marks of a look: images, shapes and words. A point is x + yj."""
 
-import cmath
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import numpy as np
 
 from synnet.diagram.palette import Theme, mix, share_of
 from synnet.diagram.scene.paths import pair, polyline
@@ -85,16 +85,13 @@ class Drawing:
         others = complex(end.real, start.imag), complex(start.real, end.imag)
         self.line([start, others[0], end, others[1], start], stroke, fill)
 
-    def frame(self, grid: Grid, stroke: Stroke) -> None:
-        self.box(grid.corner, grid.spot(1, 1), stroke)
-
     def light(self, grid: Grid, width: float = 1.6) -> None:
         """Ring some cells, so that they stand out on any colour."""
-        self.frame(grid, thin(self.theme.paper, width + 1.4))
-        self.frame(grid, thin(self.theme.accent, width))
+        self.box(grid.corner, grid.spot(1, 1), thin(self.theme.paper, width + 1.4))
+        self.box(grid.corner, grid.spot(1, 1), thin(self.theme.accent, width))
 
-    def arrowhead(self, tip: complex, degrees: float, color: str, size: float = 6.5) -> None:
-        turn = cmath.rect(size, math.radians(degrees))
+    def arrowhead(self, tip: complex, way: complex, color: str, size: float = 6.5) -> None:
+        turn = size * way / abs(way)
         self.line([tip + turn * p for p in (0, -1 + 0.42j, -1 - 0.42j, 0)], None, color)
 
     def write(
@@ -130,7 +127,7 @@ class Drawing:
             self.images.append(Image(**grid.cells(self.origin), fills=shown))
         if grid.cell.real >= 4:
             self._square(grid, [not fill or grid.cell.real >= LEAST_NUMBERED for fill in fills])
-        self.frame(grid, thin(theme.muted, 0.5))
+        self.box(grid.corner, grid.spot(1, 1), thin(theme.muted, 0.5))
         for i, text in enumerate(texts):
             if text:
                 size = round(min(7, (grid.cell.real - 2) / text_width(text, 1)), 1)
@@ -140,11 +137,10 @@ class Drawing:
 
     def _square(self, grid: Grid, wanted: list[bool]) -> None:
         """Draw the lines between the cells, as far as they run along wanted ones."""
-        cells = [divmod(i, grid.columns) for i, want in enumerate(wanted) if want]
-        stroke = thin(self.theme.zero, 0.4)
-        for axis, step in enumerate((1j * grid.cell.imag, grid.cell.real)):
-            lines: dict[int, list[tuple[int, int]]] = {}
-            for cell in cells:
-                lines.setdefault(cell[axis], []).append(cell)
-            for first, last in ((run[0], run[-1]) for at, run in lines.items() if at):
-                self.line([grid.at(*first), grid.at(last[0] + 1, last[1] + 1) - step], stroke)
+        stroke, cells = thin(self.theme.zero, 0.4), np.reshape(wanted, (grid.rows, grid.columns))
+        for row in range(1, grid.rows):
+            if run := np.flatnonzero(cells[row]).tolist():
+                self.line([grid.at(row, run[0]), grid.at(row, run[-1] + 1)], stroke)
+        for column in range(1, grid.columns):
+            if run := np.flatnonzero(cells[:, column]).tolist():
+                self.line([grid.at(run[0], column), grid.at(run[-1] + 1, column)], stroke)

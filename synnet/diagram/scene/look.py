@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from synnet.diagram.palette import THEMES, Theme, mix, scale_limit, share_of
 from synnet.diagram.scene.drawing import Drawing, thin
 from synnet.diagram.scene.places import OLD
@@ -55,11 +53,11 @@ def look_of(
     layout: Layout,
     reading: Reading,
     *,
-    theme: str = "light",
-    limit: float | None = None,
-    legend: bool = True,
-    every_weight: bool = False,
-    filters: Sequence[Synapse] = (),
+    theme: str,
+    limit: float | None,
+    legend: bool,
+    every_weight: bool,
+    filters: Sequence[Synapse],
 ) -> Look:
     """Return the colours and numbers for a layout.
 
@@ -76,8 +74,7 @@ def look_of(
         v for n, v in values.items() if n.role != "input" or view.when != "fired"
     )
 
-    drawing = Drawing(colors)
-    painter = _Painter(reading, drawing, every_weight)
+    painter = _Painter(reading, colors, every_weight)
     symbol = SYMBOLS[reading.notation]
     neuron_places = zip(neurons, layout["neurons"], strict=True)
     synapse_places = zip(synapses, layout["synapses"], strict=True)
@@ -88,8 +85,8 @@ def look_of(
         legend=legend and not reading.bare,
         neurons=[painter.neuron(n, p["tag"], values.get(n), top) for n, p in neuron_places],
         synapses=[painter.synapse(s, place, limit) for s, place in synapse_places],
-        images=drawing.images,
-        shapes=drawing.shapes + painter.squares.shapes,
+        images=[],
+        shapes=painter.tips.shapes + painter.squares.shapes,
         words=painter.squares.words,
         synapse_scale=None if reading.bare else Scale(title=view.synapse_title, limit=limit),
         neuron_scale=Scale(title=view.neuron_title.format(symbol), limit=top) if values else None,
@@ -98,9 +95,9 @@ def look_of(
 
 
 class _Painter:
-    def __init__(self, reading: Reading, drawing: Drawing, every_weight: bool) -> None:
-        self.reading, self.drawing, self.every_weight = reading, drawing, every_weight
-        self.theme, self.squares = drawing.theme, Drawing(drawing.theme)
+    def __init__(self, reading: Reading, theme: Theme, every_weight: bool) -> None:
+        self.reading, self.theme, self.every_weight = reading, theme, every_weight
+        self.tips, self.squares = Drawing(theme), Drawing(theme)
         self.acting = {*reading.acting}
 
     def neuron(self, neuron: Neuron, tag: str, value: float | None, top: float) -> NeuronLook:
@@ -156,8 +153,7 @@ class _Painter:
         """Add any arrowhead, and the square that holds the delay."""
         if place["tip"]:
             before, end = (complex(*point) for point in place["path"][-2:])
-            heading = float(np.angle(end - before, deg=True))
-            self.drawing.arrowhead(end, heading, line["color"], 5 + 1.2 * line["width"])
+            self.tips.arrowhead(end, end - before, line["color"], 5 + 1.2 * line["width"])
         if place["square"]:
             centre, text, theme = complex(*place["square"]), str(synapse.delay), self.theme
             half = complex(max(4, text_width(text, 6.5) / 2 + 1.5), 4)

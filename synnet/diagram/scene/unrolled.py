@@ -118,7 +118,7 @@ def mark_time(drawing: Drawing, layout: Layout, time: int, phase: str) -> None:
     title = next(each for each in layout["labels"] if each["text"] == f"time {time}")
     centre, way = complex(title["x"], title["y"] + 11), 1 if phase == "forward" else -1
     drawing.line([centre - 24 * way, centre + 20 * way], thin(drawing.theme.accent, 1.6))
-    drawing.arrowhead(centre + 27 * way, 90 - 90 * way, drawing.theme.accent, 8)
+    drawing.arrowhead(centre + 27 * way, way, drawing.theme.accent, 8)
 
 
 class _Builder:

@@ -3,7 +3,7 @@
 import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +83,7 @@ class Task:
     @cached_property
     def rows(self) -> Floats:
         """The correct numbers at the start, and after each batch."""
-        rows = np.array([self.correct.reader.read(), *map(self.correct.hurry, self.batches)])
+        rows = np.array([self.correct.reader.read(), *self.correct.hurry(self.batches)])
         if not np.isfinite(rows).all():
             raise InvalidValueError("the correct rule diverges here; lower the rate or scale X")
         if not self.wrong(rows[0], rows).any():
@@ -124,8 +124,7 @@ class Task:
     def run_up_to(self, index: int) -> "Run":
         """Return a correct run that stands just before one of the batches."""
         run = Run(self)
-        for batch in self.batches[:index]:
-            run.hurry(batch)
+        run.hurry(self.batches[:index])
         run.begin(self.batches[index])
         return run
 
@@ -202,11 +201,18 @@ class Run:
         self.begin(batch)
         return self.reader.train_on(batch)
 
-    def hurry(self, batch: Batch) -> Floats:
-        """Like `train`, on the quicker engine. A batch that diverges gives NaN."""
-        self.begin(batch)
-        machine = choose_machine(self.plan, len(batch.X))
-        rows = EpochState.of(batch.X, batch.Y, shuffle=False)._replace(loss_limit=np.inf)
-        machine.train(rows, 0, len(batch.X))
-        machine.write_back()
-        return self.reader.read() * (np.nan if rows.has_diverged() else 1)
+    def hurry(self, batches: list[Batch]) -> list[Floats]:
+        """Train on each, on the quicker engine. A batch that diverges gives NaN."""
+        numbers = []
+        # A machine keeps the loss's factor, which goes by the number of rows.
+        for size, group in groupby(batches, lambda batch: len(batch.X)):
+            alike = list(group)
+            self.begin(alike[0])
+            machine = choose_machine(self.plan, size * len(alike))
+            for batch in alike:
+                self.begin(batch)
+                rows = EpochState.of(batch.X, batch.Y, shuffle=False)._replace(loss_limit=np.inf)
+                machine.train(rows, 0, size)
+                machine.write_back()
+                numbers.append(self.reader.read() * (np.nan if rows.has_diverged() else 1))
+        return numbers

@@ -23,8 +23,8 @@ from synnet.network.building import Layers, Size
 from synnet.network.defaults import Defaults, Init, gates_by_layer
 from synnet.network.layer import Layer
 from synnet.network.pairings import check_softmax
-from synnet.network.rows import as_row, as_target, check_targets, encode_row
-from synnet.network.samples import Samples, read_inputs, read_samples, runnable
+from synnet.network.rows import as_row, encode_row
+from synnet.network.samples import Samples, read_batch, read_inputs, read_samples, runnable
 from synnet.network.tuning import Tuning
 from synnet.network.unrolling import Unrolled
 from synnet.rule.gates import Gate, GateLike, Softmax, as_gate
@@ -170,15 +170,7 @@ class Network(Tuning):
 
         With a `batch_size`, it takes the rows of one batch too, and returns their mean loss.
         """
-        plan = self.plan()
-        if self.recurrent:
-            samples = read_samples(self, self, [x], [target])
-        elif plan.settings.batch_size != 1 and np.ndim(x) == 2:
-            samples = read_samples(self, self, x, target)
-        else:
-            row = as_row(encode_row(self, x), plan.inputs, "the input")
-            samples = Samples(row[None], as_target(plan, target)[None])
-            check_targets(plan, samples.Y)
+        samples = read_batch(self, self, x, target)
         with self.clock.lock:
             self.settle(samples.most_targets)
             return calls.train_once(self.plan(samples.steps), samples.X, samples.Y)

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from synnet.engine.plan import Floats, Plan
-from synnet.network.rows import as_rows, as_samples, check_targets, encode_inputs, encode_samples
+from synnet.network.rows import (
+    as_row,
+    as_rows,
+    as_samples,
+    as_target,
+    check_targets,
+    encode_inputs,
+    encode_row,
+    encode_samples,
+    encode_target,
+)
 from synnet.network.sequences import as_sequence_targets, as_sequences, flatten, unflatten
 from synnet.network.unrolling import check_unrolling
 
@@ -68,6 +78,18 @@ def read_samples(thing: Any, net: Network, X: Any, Y: Any, names: Any = "XY") ->
         return Samples(*as_samples(plan, *encode_samples(thing, X, Y), names))
     inputs = as_sequences(plan, X, names[0])
     return _of_sequences(net, inputs, as_sequence_targets(plan, Y, [*map(len, inputs)], names[1]))
+
+
+def read_batch(thing: Any, net: Network, x: Any, target: Any) -> Samples:
+    """Like `read_samples`, for one sample or, if the network has batches, for the rows of one."""
+    if net.recurrent:
+        return read_samples(thing, net, [x], [target])
+    if net.batch_size != 1 and np.ndim(x) == 2:
+        return read_samples(thing, net, x, target)
+    plan = net.plan()
+    row = as_row(encode_row(thing, x), plan.inputs, "the input")
+    check_targets(plan, targets := as_target(plan, encode_target(thing, target))[None])
+    return Samples(row[None], targets)
 
 
 def _of_sequences(net: Network, inputs: list[Floats], targets: list[Floats] | None) -> Samples:

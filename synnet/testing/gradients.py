@@ -13,8 +13,7 @@ from synnet.engine.plan import Floats, Plan
 from synnet.engine.state import State
 from synnet.errors import InvalidValueError, number
 from synnet.network import Network, network_of
-from synnet.network.rows import as_row, as_target, check_targets, encode_row, encode_target
-from synnet.network.samples import runnable
+from synnet.network.samples import read_batch
 from synnet.rule.components import is_built_in
 from synnet.rule.gates import Softmax
 from synnet.rule.neuron import Neuron
@@ -86,16 +85,10 @@ def check_gradients(
 def _batch(thing: Any, x: Any, target: Any) -> tuple[Plan, Floats, Floats]:
     """Return a plan, and the rows of the one batch that it is to train on."""
     net = network_of(thing)
-    plan = net.plan()
-    if net.recurrent or (net.batch_size != 1 and np.ndim(x) == 2):
-        plan, samples = runnable(thing, net, *(([x], [target]) if net.recurrent else (x, target)))
-        X, Y = samples.X, samples.Y
-    else:
-        X = as_row(encode_row(thing, x), plan.inputs, "the input")[None]
-        check_targets(plan, Y := as_target(plan, encode_target(thing, target))[None])
+    X, Y, steps, _ = read_batch(thing, net, x, target)
     if net.batch_size != 1 and len(X) == 1:  # one row would not show that gradients add up
         X, Y = X[[0, 0]], Y[[0, 0]]
-    return plan, X, Y
+    return net.plan(steps), X, Y
 
 
 def _compare(

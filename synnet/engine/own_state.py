@@ -122,12 +122,13 @@ class OwnState:
         pickler.dump([own for _, own in self.attributes().values()])
         return file.getvalue()
 
-    def attributes(self) -> dict[int, tuple[Any, dict[str, Any]]]:
-        """Return, by id, each holder with the attributes that it had."""
+    def attributes(self, only: Holders | None = None) -> dict[int, tuple[Any, dict[str, Any]]]:
+        """Return, by id, each holder with the attributes that it had. `only` picks some."""
         unpickler = _Unpickler(io.BytesIO(self.pickled))
         unpickler.kept = self.kept
-        copies = unpickler.load() if self.pickled else self.copies
-        return {id(each): (each, own) for each, own in zip(self.filled, copies, strict=True)}
+        pairs = zip(self.filled, unpickler.load() if self.pickled else self.copies, strict=True)
+        wanted = {*map(id, (*only.objects, *only.classes) if only else self.filled)}
+        return {id(each): (each, own) for each, own in pairs if id(each) in wanted}
 
     def restore(self, only: Holders | None = None) -> None:
         """Put back the attributes of all the holders, or of just some."""
@@ -135,11 +136,9 @@ class OwnState:
             now = OwnState(self.holders, self.kept[0])
             if now.pickled == self.pickled and now._has_same_objects(self):
                 return  # so looking leaves the very same lists in place
-        had, holders = self.attributes(), only or self.holders
-        if only:
-            had = {key: had[key] for key in map(id, (*only.objects, *only.classes)) if key in had}
-        blank: dict[int, Any] = {id(each): (each, {}) for each in holders.filled()[0]}
-        for holder, own in (blank | had).values():
+        filled = (only or self.holders).filled()[0]
+        blank: dict[int, Any] = {id(each): (each, {}) for each in filled}
+        for holder, own in (blank | self.attributes(only)).values():
             if not isinstance(holder, type):
                 vars(holder).clear()
                 # Interned, as they were: equal keys that are other objects make another pickle.

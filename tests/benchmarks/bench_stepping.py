@@ -12,7 +12,7 @@ import tracemalloc
 import numpy as np
 
 from synnet import Conv, Gate, Image, MaxPool, Network, Neuron, Stepper, diagnose
-from synnet.stepping import sign_changes
+from synnet.stepping import Explanation, sign_changes
 
 
 def timed(action, *arguments):
@@ -83,7 +83,7 @@ class Oja(Neuron):
             synapse.weight += settings.rate * self.output * (synapse.source.output - forgetting)
 
 
-DENSE, CONV = [784, 128, 10], [Image(28, 28), Conv(4, 3), MaxPool(2), 10]
+DENSE, CONV = [784, 128, 10], [Image(28, 28), Conv(8, 3), MaxPool(2), 10]
 KINDS = {
     "classic": (DENSE, {}),
     "batches": (DENSE, {"batch_size": 2}),
@@ -107,25 +107,27 @@ def explanations():
         net = Network(layers, rate=0.01, seed=0, **options)
         X = np.random.default_rng(0).random((2, 28, 28) if net.recurrent else (2, 784))
         stepper = Stepper(net, X, np.eye(10)[:2], engine="objects")
-        stepper.step_sample(3)
-        text, html = (slowest(stepper, show) for show in (str, lambda e: e._repr_html_()))
+        stepper.step_sample()
+        text, html = slowest_layers(stepper)
         cells = [f"{text[p]:.1f} ({html[p]:.1f})" if p in text else "" for p in PHASES]
         print(f"  {kind:<18}{''.join(f'{cell:>13}' for cell in cells)}", flush=True)
 
 
-def slowest(stepper, show):
-    """Go through two samples, timing up to five steps of each layer."""
-    seconds, end = {}, stepper.samples + 2
-    while stepper.samples < end:
+def slowest_layers(stepper):
+    """Go through a sample, timing the first steps of each layer as text and as HTML in turn."""
+    shows = {str: {}, Explanation._repr_html_: {}}
+    while stepper.samples < 2:
+        event = stepper.step()
+        if event.time in (None, 14):
+            stepper.explain()  # the first of its kind reads the source
+            for show in [*shows] * 3:
+                event = stepper.step()
+                taken = timed(lambda: show(stepper.explain()))  # noqa: B023
+                shows[show].setdefault((event.phase, event.neuron[0]), []).append(taken)
         stepper.step_layer()
-        last = stepper.event
-        if last.time in (None, 0, 14, 27):
-            stepper.back(5)
-            for event in (stepper.step() for _ in range(5)):
-                taken = timed(lambda: show(stepper.explain()))
-                seconds.setdefault((event.phase, event.neuron[0]), []).append(taken)
-    medians = sorted((np.median(times), phase) for (phase, _), times in seconds.items())
-    return {phase: 1000 * median for median, phase in medians}
+    for seconds in shows.values():
+        medians = sorted((np.median(times), phase) for (phase, _), times in seconds.items())
+        yield {phase: 1000 * median for median, phase in medians}
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ def choose(terms: Sequence[Expression], total: float, digits: int) -> tuple[list
         sum([rounded(value, of_terms) for value in values]), total, of_total
     ):
         of_terms += 1
-    inner, results = map(list, zip(*[_enough(term, of_terms) for term in terms], strict=True))
+    tried = [_enough(term, of_terms) for term in terms]
+    inner, results = [each for each, _ in tried], [result for _, result in tried]
     while min(inner) < ALL_DIGITS and not _agrees(sum(results), total, of_total):
         inner = [max(each, min(inner) + 1) for each in inner]
         results = [*map(_calculate, terms, inner)]
@@ -66,6 +67,8 @@ def _enough(term: Expression, of_result: int) -> tuple[int, float]:
 def _calculate(node: Expression, digits: int) -> float:
     if isinstance(node, Quantity):
         return rounded(float(node.value), digits)
+    if not node.parts:
+        return float(node.value)
     values = [_calculate(part, digits) for part in node.parts]
     result: float = apply(node.op, values, node.value)
     if node.op == "+" and abs(result) < 1e-15 * max(map(abs, values)):

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from synnet.stepping.events import Event
-from synnet.stepping.explain.typesetting import Math, as_html, fill, words
+from synnet.stepping.explain.typesetting import Math, Words, as_html, fill
 from synnet.support import escaping
 
 TEXT_WIDTH = 100  # characters, beyond which a sum goes on in the next row
@@ -39,15 +39,13 @@ class Line(NamedTuple):
 
     def sides(self) -> list[list[Math]]:
         """Return what follows each equals sign, term by term, leaving out mere repeats."""
-        sides = [[term.formula for term in self.terms], [term.numbers for term in self.terms]]
-        if len(self.terms) > 1:
-            sides.append([term.result for term in self.terms])
-        sides = [
-            [side[0], *map(_signed, self.terms[1:], side[1:])]
-            for i, side in enumerate(sides)
-            if side and side != [self.result] and side not in sides[:i]
-        ]
-        return [*sides, [self.result]]
+        terms, result = self.terms, [self.result]
+        sides = [[term.formula for term in terms], [term.numbers for term in terms]]
+        if len(terms) > 1:
+            sides.append([term.result for term in terms])
+            sides = [[side[0], *map(_signed, terms[1:], side[1:])] for side in sides]
+        new = [side for i, side in enumerate(sides) if side not in ([], result, *sides[:i])]
+        return [*new, result]
 
     def rows(self, width: int) -> list[list[Math]]:
         """Break the working into rows: before an equals sign, and within a sum only if it must.
@@ -105,7 +103,7 @@ class Explanation:
         """Return the title and the working, in rows of about `width` characters at most."""
         margin = self._widest_name() + 2
         working = [
-            f"{name.rjust(margin)} {_noted(row, note and f'[{note}]', '  ')}"
+            f"{name.rjust(margin)} {_noted(row, f'[{note}]', '  ') if note else row}"
             for name, row, note in self._rows(width - 6, "text", "  ")  # less margin and brackets
         ]
         return "\n".join([self.title, *working, *(f"  {note}" for note in self.notes)])
@@ -116,7 +114,7 @@ class Explanation:
     def latex(self) -> str:
         """Return the working, without the title. It needs amsmath and `LATEX_PREAMBLE`."""
         rows = [
-            f"{name} &{_noted(row, note and words(f'({note})').latex, _INDENT)}"
+            f"{name} &{_noted(row, Words(f'({note})').latex, _INDENT) if note else row}"
             for name, row, note in self._rows(LATEX_WIDTH, "latex", _INDENT)
         ]
         working = "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}\n" if rows else ""
@@ -139,7 +137,7 @@ class Explanation:
         aside = '<span style="opacity:.65;font-size:.85em;margin-left:1.5em">{}</span>'.format
         rows = "".join(
             f'<tr style="background:none">{cell("right;white-space:nowrap", name)}'
-            f"{cell('left', row + aside(as_html(note)))}</tr>"
+            f"{cell('left', row + aside(as_html(note)) if note else row)}</tr>"
             for name, row, note in self._rows(TEXT_WIDTH, "html", "&emsp;")
         )
         font = "font:1.1em 'STIX Two Text',Cambria,Georgia,serif;margin:.4em 0"
@@ -153,4 +151,4 @@ def _signed(term: Term, shown: Math) -> Math:
 
 def _noted(row: str, note: str, indent: str) -> str:
     """Put a note after a row, with a gap unless the row is only an indent."""
-    return row + indent + note if note and row != indent else row + note
+    return row + indent + note if row != indent else row + note

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -88,14 +87,13 @@ def negative(expression: Expression) -> Expression:
     return Expression("neg", -expression.value, (expression,))
 
 
-def biggest(sizes: Sequence[float], most: int) -> Sequence[int]:
-    """Return the places of the biggest sizes, in order. It leaves out none, or several."""
-    places = range(len(sizes))
-    if len(sizes) <= most + 1:
-        return places
-    if math.isnan(sum(sizes)):  # NaN is worth seeing
-        sizes = [size if size == size else math.inf for size in sizes]
-    return sorted(heapq.nlargest(most, places, key=sizes.__getitem__))
+def biggest(values: Sequence[float], most: int, size: Any = np.abs) -> Sequence[int]:
+    """Return the places of the biggest values, in order. It leaves out none, or several."""
+    if len(values) <= most + 1:
+        return range(len(values))
+    sizes = size(np.fromiter(values, float, len(values)))
+    ranked = np.fmax(-sizes, -math.inf).argsort(kind="stable")  # NaN first: it is worth seeing
+    return sorted(ranked[:most].tolist())
 
 
 def without[T](items: Sequence[T], places: Sequence[int]) -> list[T]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from synnet.stepping.explain.expression import COMPARISONS, Expression, Quantity
-from synnet.stepping.explain.typesetting import Math, figure, fill, joined, words
+from synnet.stepping.explain.typesetting import Math, Words, figure, fill, joined
 from synnet.stepping.explain.words import is_silent
 
 COMPARISON, SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(6)  # how tightly each binds
@@ -39,20 +39,20 @@ def written(shape: Shape, leaves: Sequence[Math], least: int = COMPARISON) -> Ma
     """Fill a shape with symbols or figures. It gets brackets if it binds less than `least`."""
     if not leaves:
         return _lay_out(shape, (), least)
-    texts, latexes, markups = zip(*leaves)  # noqa: B905
-    text, latex, markup = _templates(shape, tuple(map(_binding, texts, latexes)), least)
-    return Math(text.format(*texts), latex.format(*latexes), markup.format(*markups))
+    return Math(*_templates(shape, tuple([_binding(leaf.text) for leaf in leaves]), least), leaves)
 
 
-def _binding(text: str, latex: str) -> int:
-    if text[0] == "−":
+def _binding(leaf: str) -> int:
+    if leaf[0] == "−":
         return NEGATIVE
-    return PRODUCT if "∂" in text or "10^" in latex else ATOM
+    return PRODUCT if "∂" in leaf or (leaf[0].isdigit() and "e" in leaf) else ATOM  # as in 1e-5
 
 
 @lru_cache(maxsize=1024)
-def _templates(shape: Shape, bindings: Bindings, least: int) -> list[str]:
-    return [spelling.translate(TO_FORMAT) for spelling in _lay_out(shape, bindings, least)]
+def _templates(shape: Shape, bindings: Bindings, least: int) -> tuple[str, str, str]:
+    shown = _lay_out(shape, bindings, least)
+    text, latex, markup = (s.translate(TO_FORMAT) for s in (shown.text, shown.latex, shown.html))
+    return text, latex, markup
 
 
 def _lay_out(shape: Shape, bindings: Bindings, least: int = COMPARISON) -> Math:
@@ -61,9 +61,8 @@ def _lay_out(shape: Shape, bindings: Bindings, least: int = COMPARISON) -> Math:
 
 
 def _bracketed(inner: Math) -> Math:
-    shown = fill("({})", inner)
-    tall = r"\frac" in inner.latex
-    return shown._replace(latex=rf"\left({inner.latex}\right)") if tall else shown
+    latex = r"\left({}\right)" if r"\frac" in inner.latex else "({})"
+    return Math("({})", latex, "({})", [inner])
 
 
 def _bare(shape: Shape, bindings: Bindings) -> tuple[Math, int]:
@@ -74,10 +73,10 @@ def _bare(shape: Shape, bindings: Bindings) -> tuple[Math, int]:
 
     match shape:
         case "name", place:
-            return Math(*[f"{OPEN}{place}{CLOSE}"] * 3), bindings[place]
+            return Math(mark := f"{OPEN}{place}{CLOSE}", mark, mark), bindings[place]
         case "number", value:
             shown = figure(value, 17)
-            return shown, _binding(shown.text, shown.latex)
+            return shown, _binding(shown.text)
         case "neg", operand:
             return fill("−{}", part(operand, PRODUCT)), NEGATIVE
         case "+", first, *others:
@@ -93,7 +92,7 @@ def _bare(shape: Shape, bindings: Bindings) -> tuple[Math, int]:
         case "/", above, below:
             inline = fill("{} / {}", part(above, PRODUCT), part(below, POWER))
             stacked = rf"\frac{{{part(above).latex}}}{{{part(below).latex}}}"
-            return inline._replace(latex=stacked), PRODUCT
+            return Math(inline.text, stacked, inline.html), PRODUCT
         case "**", base, exponent:
             return _power(part(base, ATOM), part(exponent), part(exponent, ATOM)), POWER
         case op, a, b if op in (*COMPARISONS, "%", "//"):
@@ -112,7 +111,7 @@ def _power(base: Math, exponent: Math, in_brackets: Math) -> Math:
 
 
 def _function(name: str, arguments: Math) -> Math:
-    shown = fill("{}{}", words(name), _bracketed(arguments))
+    shown = fill("{}{}", Words(name), _bracketed(arguments))
     if name == "sqrt":
         return Math(shown.text, rf"\sqrt{{{arguments.latex}}}", f"√({arguments.html})")
     if name == "abs":

@@ -10,8 +10,7 @@ from synnet.stepping.explain.digits import by_hand, choose
 from synnet.stepping.explain.explanation import Line, Term
 from synnet.stepping.explain.expression import Expression, Quantity, Remainder
 from synnet.stepping.explain.formulas import COMPARISON, NEGATIVE, PRODUCT, shape_of, written
-from synnet.stepping.explain.typesetting import Math, figure, fill
-from synnet.stepping.explain.typesetting import words as plain_text
+from synnet.stepping.explain.typesetting import Math, Words, figure, fill
 
 SHARED = ("weight", "threshold", "gradient_sum")  # these lines say how many parts have the number
 
@@ -77,7 +76,8 @@ class Writer:
         self, line: Quantity, term: Expression, inner: int, digits: int, least: int = COMPARISON
     ) -> Term:
         """Write a term. One that follows another binds as a `PRODUCT`, and gives up its sign."""
-        follows, leaves = least == PRODUCT, list[Quantity]()
+        leaves: list[Quantity] = []
+        follows = least == PRODUCT
         sign, shown = ("−", term.parts[0]) if follows and term.op == "neg" else ("+", term)
         shape, result = shape_of(shown, leaves), figure(float(shown.value), digits)
         return Term(
@@ -95,7 +95,7 @@ class Writer:
         terms = []
         for i, part in enumerate(fold.parts):
             term = self._term(line, part, digits, digits)
-            opening = fill("") if i else fill("{}(", plain_text(fold.op))
+            opening = fill("") if i else fill("{}(", Words(fold.op))
             template = "{}{})" if i == len(fold.parts) - 1 else "{}{},"
             formula, numbers = (fill(template, opening, m) for m in (term.formula, term.numbers))
             terms.append(term._replace(formula=formula, numbers=numbers, result=numbers, sign=""))

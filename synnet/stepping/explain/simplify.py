@@ -1,8 +1,8 @@
 """Choose the lines that a reader needs, and take out of them whatever does nothing."""
 
-import operator
 from collections.abc import Collection
-from typing import Any
+
+import numpy as np
 
 from synnet.network.convolution import is_pool
 from synnet.rule.neuron import Neuron
@@ -21,7 +21,7 @@ from synnet.stepping.explain.expression import (
 from synnet.stepping.explain.trace import Trace
 
 BOOKKEEPING = ("batch_rows", "prev_weight", "prev_threshold", "last_move")  # these get no line
-SIZES: dict[str, Any] = {"max": operator.pos, "min": operator.neg}  # of a term; otherwise, abs
+SIZES = {"max": np.positive, "min": np.negative}  # what makes a term big, if not its magnitude
 
 
 def needed(trace: Trace, result: Expression, hidden: Collection[object] = ()) -> list[Quantity]:
@@ -93,10 +93,8 @@ class Tidier:
     def tidy(self, node: Expression) -> Expression:
         if isinstance(node, Quantity):
             return self._quantity(node)
-        if node.op == "unnamed":
-            return Expression("number", node.value)
         if not node.parts:
-            return node
+            return node if node.op == "number" else Expression("number", node.value)
         if node.op in NEUTRAL:
             return self._fold(node)
         parts = [self.tidy(part) for part in node.parts]
@@ -111,33 +109,25 @@ class Tidier:
     def _quantity(self, quantity: Quantity) -> Expression:
         if quantity.ours and quantity.name == "TIE":
             return Expression("number", 0.0)  # it only makes up for rounding
-        formula = quantity.formula
+        formula, line = quantity.formula, self.line
         if formula is None or quantity.kind == "kept":
             return quantity
-        # What one turn of a loop worked out is written into that turn's term of the sum.
-        of_one_turn = quantity.about is not None and self.line.about is None
+        # These are written out where they are used: what one turn of a loop gave to a sum, an
+        # optimizer's square, and the result of super().
+        of_one_turn = quantity.about is not None and line.about is None
         squared = quantity.name == "square" and quantity.ours
-        overridden = (quantity.kind, quantity.name) == ("returned", self.line.name)  # super()
-        overridden &= self.line.kind == "returned"
+        overridden = quantity.name == line.name and quantity.kind == line.kind == "returned"
         if not (of_one_turn or squared or overridden):
             return quantity
         if quantity.source == "observed":
-            self.line.source = quantity.source
+            line.source = quantity.source
         return self.tidy(formula)
 
     def _fold(self, node: Expression) -> Expression:
-        op, looped, parts = node.op, node.looped, [*node.parts[:0:-1]]
-        first = node.parts[:1]
-        while first and first[0].op == op:  # ((a + b) + c) + d, which may be very deep
-            looped |= first[0].looped
-            parts += first[0].parts[:0:-1]
-            first = first[0].parts[:1]
-        start = looped and first and (first[0].op == "number" or op in ("max", "min"))
-        if start and first[0].value == NEUTRAL[op]:
-            first = ()
-        parts = [*first, *reversed(parts)]
-        tidied = map(self.tidy, self._biggest(op, parts) if looped else parts)
-        parts = [part for part in tidied if not _is_idle(op, part, node.value)]
+        op, looped, parts = node.op, node.looped, node.parts
+        if looped or parts[0].op == op:
+            parts, looped = self._gathered(node)
+        parts = [tidy for part in parts if not _is_idle(op, tidy := self.tidy(part), node.value)]
         if len(parts) < 2:
             return parts[0] if parts else Expression("number", node.value)
         if op == "*" and parts[0].op == "neg":
@@ -146,11 +136,22 @@ class Tidier:
             return _product(parts, node.value)
         return Expression(op, node.value, parts, looped)
 
+    def _gathered(self, node: Expression) -> tuple[list[Expression], bool]:
+        """Return the parts of ((a + b) + c) + d, which may be very deep, and whether it looped."""
+        op, looped = node.op, False
+        parts: list[Expression] = []
+        while node.op == op and node.parts:
+            looped |= node.looped
+            node, *others = node.parts
+            parts += reversed(others)
+        is_start = node.value == NEUTRAL[op] and (node.op == "number" or op in ("max", "min"))
+        parts = parts[::-1] if looped and is_start else [node, *reversed(parts)]
+        return self._biggest(op, parts) if looped else parts, looped
+
     def _biggest(self, op: str, parts: list[Expression]) -> list[Expression]:
         """Return the parts to show, and one that stands for all the rest, if there are any."""
-        size = SIZES.get(op, abs)
-        sizes = [-1 if isinstance(part, Remainder) else size(part.value) for part in parts]
-        shown = biggest(sizes, self.most)
+        values = [0 if isinstance(part, Remainder) else part.value for part in parts]
+        shown = biggest(values, self.most, SIZES.get(op, np.abs))
         if not (rest := without(parts, shown)):
             return parts
         value = apply(op, [part.value for part in rest])
@@ -168,9 +169,11 @@ def _product(factors: list[Expression], value: float) -> Expression:
 
 
 def _alike(a: Expression, b: Expression) -> bool:
+    if a.value != b.value:
+        return False
     if isinstance(a, Quantity) and isinstance(b, Quantity):
-        return (a.name, a.about, a.value) == (b.name, b.about, b.value)
-    shape = (a.op, a.value, len(a.parts)) == (b.op, b.value, len(b.parts))
+        return (a.name, a.about) == (b.name, b.about)
+    shape = (a.op, len(a.parts)) == (b.op, len(b.parts))
     return shape and all(map(_alike, a.parts, b.parts))
 
 

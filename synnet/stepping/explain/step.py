@@ -1,13 +1,16 @@
 """Explain one step, by running its calls again and reading what they work out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import compress, takewhile
 from operator import sub
 from typing import Any
 
+import numpy as np
+
 from synnet.engine.order import Call
 from synnet.network.convolution import is_pool
+from synnet.network.wiring import without_collection
 from synnet.rule.gates import Softmax
 from synnet.rule.neuron import Neuron
 from synnet.rule.synapse import Synapse
@@ -19,7 +22,7 @@ from synnet.stepping.explain.lines import Writer
 from synnet.stepping.explain.simplify import needed
 from synnet.stepping.explain.trace import Trace
 from synnet.stepping.explain.typesetting import figure
-from synnet.stepping.recording import Rerun, moves_are_built_in
+from synnet.stepping.recording import Rerun, act, moves_are_built_in
 
 RESULTS = {"forward": ("activation", "output"), "backward": ("error",), "update": ()}
 MAIN = {**RESULTS, "forward": ("activation", "gate_output", "output"), "update": ("threshold",)}
@@ -27,6 +30,7 @@ UNREAD = "The source of {} is missing or has changed, so its results are as obse
 HIGHEST_ROLL = math.nextafter(1, 0)
 
 
+@without_collection()
 def explain_step(event: Event, rerun: Rerun, notation: str, digits: int, most: int) -> Explanation:
     """Make the calls of a step, on the network as it was before it, and write out their working.
 
@@ -66,7 +70,10 @@ class _Step:
     def work(self) -> None:
         with self.rerun.rewound(self.shown if self.skips else None):
             for call in self.rerun.calls:
-                self._work_through(call)
+                if isinstance(call.who, Neuron):
+                    self._work_neuron(call)
+                else:
+                    self._work_outputs(call)
             if self.event.finite and not self._came_out_the_same():
                 self._only_observe()
 
@@ -77,44 +84,57 @@ class _Step:
         now = neuron.output, neuron.error, neuron.threshold, weights
         return now == (after.output, after.error, after.threshold, after.weights)
 
-    def _work_through(self, call: Call) -> None:
-        neuron = call.who if isinstance(call.who, Neuron) else None
+    def _work_neuron(self, call: Call) -> None:
+        neuron = call.who
         fellows = call.given if isinstance(call.given, tuple) else ()
         if fellows:
             self.notes.append("A shared number moves once, and all that share it take the result.")
-        if fellows and fellows[0] in self.hidden and self.skips:
+        if fellows and fellows[0] in self.hidden:
+            if not self.skips:
+                act([call])  # it gets no lines, so it runs at full speed
             return
-        hidden = {*fellows[1:], *self.hidden} if neuron else self._outputs_left_out(call.who)
-        trace = Trace(self.most, hidden if neuron else (), self.skips)
+        if self.skips:
+            trace = Trace(self.most, fellows=fellows)
+        else:
+            trace = Trace(self.most, {*self.hidden, *fellows[1:]})
+        worked = self._run(call, trace, trace.hidden)
+        for quantity in self._observed() if trace.unread else ():
+            seen = trace.kept.get((id(quantity.about), quantity.name))
+            if seen is None or seen.value != quantity.value:  # code without source has changed it
+                worked.append(quantity)
+        if self.event.phase != "forward":
+            worked = self._with_pools(worked)
+        elif isinstance(neuron.gate, Softmax):
+            worked = [each for each in worked if each.name != "output"]
+            if call is self.rerun.calls[-1]:
+                self.notes.append("Softmax gives the outputs once all of them have fired.")
+        elif not neuron.dropped:
+            worked[-1:-1] = self._scale(neuron)
+        self._write(worked, Writer(neuron, self.notation, trace.kept))
+        if self.hidden and any(isinstance(each.about, Synapse) for each in worked):
+            self.notes.append(self.about_hidden)
+
+    def _work_outputs(self, call: Call) -> None:
+        """Work through what all the outputs do together: softmax, or the loss."""
+        shown = biggest([neuron.activation for neuron in call.who], self.most, np.positive)
+        hidden, trace = {*without(call.who, shown)} - {self.neuron}, Trace(self.most)
+        worked = self._run(call, trace, hidden)
+        self._write(worked, Writer(None, self.notation, trace.kept))
+        if hidden and any(each.about for each in worked):
+            self.notes.append("The other outputs are worked out in the same way.")
+
+    def _run(self, call: Call, trace: Trace, hidden: Collection[object]) -> list[Quantity]:
+        """Make a call, and return the lines that a reader needs."""
         try:
-            if fellows and fellows[0] in self.hidden:  # it gets no lines, so it runs at full speed
-                call.action(*call[1:])
-                return
-            result = trace.run(call.action, call.who, call.given, call.settings)
+            result = trace.run(*call)
         except OverflowError:
             result = Expression("number", math.inf)
             self.notes.append("The next number was too big for the computer to hold.")
         worked = needed(trace, result, hidden)
         if isinstance(result, Quantity) and result in worked:
             result.name = "loss"
-        for quantity in self._observed() if neuron and trace.unread else ():
-            seen = trace.kept.get((id(quantity.about), quantity.name))
-            if seen is None or seen.value != quantity.value:  # code without source has changed it
-                worked.append(quantity)
-        if neuron and isinstance(neuron.gate, Softmax) and self.event.phase == "forward":
-            worked = [each for each in worked if each.name != "output"]
-            if call is self.rerun.calls[-1]:
-                self.notes.append("Softmax gives the outputs once all of them have fired.")
-        elif neuron and self.event.phase == "forward" and not neuron.dropped:
-            worked[-1:-1] = self._scale(neuron)
-        elif neuron and self.event.phase != "forward":
-            worked = self._with_pools(worked)
-        self._write(worked, Writer(neuron, self.notation, trace.kept))
-        if self.hidden and any(isinstance(each.about, Synapse) for each in worked):
-            self.notes.append(self.about_hidden)
-        if not neuron and hidden and any(each.about for each in worked):
-            self.notes.append("The other outputs are worked out in the same way.")
         self.notes += map(UNREAD.format, trace.unread)
+        return worked
 
     def _with_pools(self, worked: list[Quantity]) -> list[Quantity]:
         """Say which pools passed the neuron over. If it is a pool, leave out what cannot move."""
@@ -154,24 +174,20 @@ class _Step:
     def _choose_synapses(self) -> tuple[list[Synapse], set[object], str]:
         """Return the incoming synapses that get lines, those that do not, and a note on those."""
         event, synapses = self.event, self.synapses
-        sizes = [*map(abs, map(sub, event.after.weights, event.before.weights))]
+        sizes: Sequence[float] = [*map(sub, event.after.weights, event.before.weights)]
         if not (moved := any(sizes)):
-            sizes = [*map(abs, event.inputs)]
+            sizes = event.inputs
         if event.phase == "update":  # the first of its fellows moves a shared weight
             is_own = [not s.fellows or s.fellows[0] is s for s in synapses]
             synapses, sizes = [*compress(synapses, is_own)], [*compress(sizes, is_own)]
         shown = biggest(sizes, self.most)
         rest, note = without(sizes, shown), ""
         if rest and moved:
-            most = figure(max(rest), self.digits)
+            most = figure(max(max(rest), -min(rest)), self.digits)
             note = f"The other {len(rest)} weights each moved by {most} or less."
         elif rest:
             note = f"The other {len(rest)} synapses are worked out in the same way."
         return [synapses[i] for i in shown], {*without(synapses, shown)}, note
-
-    def _outputs_left_out(self, outputs: Sequence[Neuron]) -> set[object]:
-        shown = biggest([neuron.activation for neuron in outputs], self.most)
-        return {each for each in without(outputs, shown) if each is not self.neuron}
 
     def _observed(self) -> Iterator[Quantity]:
         """Yield the results of the step as its event has them, with no formula."""

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import filterfalse
+from itertools import islice
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -50,10 +50,10 @@ class Trace:
 
     INDEX = np.s_  # hands back what stands between its brackets, a slice included
 
-    def __init__(self, most: int, hidden: Collection[object] = (), skips: bool = False) -> None:
+    def __init__(self, most: int, hidden: Collection[object] = (), fellows: object = None) -> None:
         self.most = most  # terms of a sum to show
         self.hidden = hidden  # a loop's turns for these parts run as they are, which is quicker
-        self.skips = skips  # or they do not run at all
+        self.fellows = fellows  # a loop that hands a result to these runs only for the first
         self.worked: list[Quantity] = []  # in the order in which they were worked out
         self.kept: dict[Any, Expression] = {}  # the latest that was put in each attribute or item
         self.unread: list[str] = []  # the functions that have no source
@@ -64,7 +64,10 @@ class Trace:
         self._copies: dict[FunctionType, FunctionType | None] = {}
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Expression:
-        return self.call(function, "", *self.each(arguments))
+        try:
+            return self.call(function, "", *self.each(arguments))
+        finally:
+            self._copies.clear()  # they hold this trace, which could not be freed at once
 
     # Reading
 
@@ -102,9 +105,9 @@ class Trace:
         known = self.kept.get(place)
         if known and is_number(value) and (known.value is value or known.value == value):
             return known
-        kind = "setting" if isinstance(owner, SETTINGS) else "kept"
-        about, ours = self._about(owner), self._frame.ours
-        return Quantity("name", value, (), False, name, about, place, None, kind, ours)
+        about = self._about(owner)
+        kind = "setting" if about is None and isinstance(owner, SETTINGS) else "kept"
+        return Quantity("name", value, (), False, name, about, place, None, kind, self._frame.ours)
 
     def _about(self, owner: Any) -> Any:
         if isinstance(owner, PARTS):
@@ -142,7 +145,7 @@ class Trace:
         total = reduce(OPERATORS["+="], values, start.value)
         if not is_number(total):
             return self.number(total)
-        shown = biggest([*map(abs, values)], self.most)
+        shown = biggest(values, self.most)
         terms = [again(item) for item, _ in self.turns([items[i] for i in shown], True)]
         if rest := without(values, shown):
             terms.append(Remainder.of("+", len(rest), sum(rest)))
@@ -161,8 +164,8 @@ class Trace:
     def turns(self, items: Iterable[Any], accumulates: bool) -> Iterator[tuple[Any, bool]]:
         """Yield each item of a loop, and whether to trace its turn."""
         hidden = () if accumulates else self.hidden
-        if hidden and self.skips and self._frame.ours:
-            items = filterfalse(hidden.__contains__, items)
+        if items is self.fellows and not accumulates:
+            items = islice(items, 1)
         subject, self._loops = self._subject, self._loops + 1
         try:
             for item in items:
@@ -198,7 +201,7 @@ class Trace:
             return self._read(value, owner, (id(owner), name), name)
         if named or not given or not all(is_number(each.value) for each in given):
             return self.given(value, text)
-        return Expression(FUNCTION_WORDS.get(name, name), value, given)
+        return Expression(FUNCTION_WORDS.get((name, len(given)), name), value, given)
 
     def _follow(
         self, function: FunctionType, arguments: Arguments, named: dict[str, Expression]

@@ -1,11 +1,12 @@
 """Bits of mathematics that know how they look as plain text, LaTeX and HTML."""
 
+from __future__ import annotations
+
 import html
 import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from synnet.support import escaping
 
@@ -14,21 +15,64 @@ _LATEX = {
     "≠": r"\neq", "%": r"\bmod",
 }  # fmt: skip
 _WORD = re.compile("[A-Za-z]+(?: (?=Δ))?")
+_in_latex = lru_cache(maxsize=1024)(escaping.latex)
 
 
-class Math(NamedTuple):
-    text: str
-    latex: str
-    html: str
+class Math:
+    """Given `parts`, the three spellings are templates for them.
+
+    A display shows only one spelling, so LaTeX and HTML are filled in when they are read.
+    """
+
+    __slots__ = ("_html", "_latex", "_parts", "text")
+
+    def __init__(self, text: str, latex: str, html: str, parts: Sequence[Math] = ()) -> None:
+        self.text: str = text.format(*[part.text for part in parts]) if parts else text
+        self._latex, self._html, self._parts = latex, html, parts
+
+    @property
+    def latex(self) -> str:
+        parts = self._parts
+        return self._latex.format(*[part.latex for part in parts]) if parts else self._latex
+
+    @property
+    def html(self) -> str:
+        parts = self._parts
+        return self._html.format(*[part.html for part in parts]) if parts else self._html
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Math) and self.text == other.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     def __str__(self) -> str:
         return self.text
 
+    def __repr__(self) -> str:
+        return f"Math({self.text!r})"
 
-@lru_cache(maxsize=1024)
+
+class Words(Math):
+    """Any text, such as a neuron's name, to be shown as it is."""
+
+    __slots__ = ()
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @property
+    def latex(self) -> str:
+        return f"\\text{{{_in_latex(self.text)}}}"
+
+    @property
+    def html(self) -> str:
+        return as_html(self.text)
+
+
 def fill(template: str, *parts: Math) -> Math:
     """Put `parts` in place of each {} of a template, which holds no text of the user's."""
-    return Math(*map(str.format, _spellings(template), *parts))
+    return Math(*_spellings(template), parts)
 
 
 @lru_cache(maxsize=1024)
@@ -40,18 +84,11 @@ def _spellings(template: str) -> tuple[str, str, str]:
     return text, latex, markup
 
 
-@lru_cache(maxsize=1024)
-def words(text: str) -> Math:
-    """Return any text, such as a neuron's name, to be shown as it is."""
-    return Math(text, f"\\text{{{escaping.latex(text)}}}", as_html(text))
-
-
 def as_html(text: str) -> str:
     # A notebook would typeset whatever stands between two dollar signs in one run of text.
     return html.escape(text).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
 
 
-@lru_cache(maxsize=1024)
 def variable(name: str) -> Math:
     """Return a name from the code, in italics."""
     letter = len(name) == 1 and name.isascii() and name.isalpha()
@@ -59,16 +96,10 @@ def variable(name: str) -> Math:
     return Math(name, latex, f"<i>{as_html(name)}</i>")
 
 
-@lru_cache(maxsize=1024)
-def subscripted(base: Math, *names: str) -> Math:
+def subscripted(base: Math, name: str, dest: str = "") -> Math:
     """Return a quantity of a neuron, or of the synapse between two: output(h), w(h→y)."""
-    of = [words(name) for name in names]
-    latex, markup = r"\to".join(n.latex for n in of), "→".join(n.html for n in of)
-    return Math(
-        f"{base.text}({'→'.join(names)})",
-        f"{base.latex}_{{{latex}}}",
-        f"{base.html}<sub>{markup}</sub>",
-    )
+    of = Math("{}→{}", r"{}\to{}", "{}→{}", (Words(name), Words(dest))) if dest else Words(name)
+    return Math("{}({})", "{}_{{{}}}", "{}<sub>{}</sub>", (base, of))
 
 
 def joined(separator: str, parts: Sequence[Math]) -> Math:
@@ -85,11 +116,9 @@ def figure(value: float, digits: int) -> Math:
     """Return a number to that many significant digits."""
     if not math.isfinite(value):
         return _NOT_FINITE[str(value)]
-    if abs(value) < 10 ** min(digits, 17):
-        # repr gives the fewest digits that mean this number, and + 0.0 leaves no minus zero.
-        plain = repr(rounded(value, digits) + 0.0).removesuffix(".0")
-    else:  # zeros at its end would pass for digits
-        plain = f"{value:.{digits}g}"
+    plain = f"{value + 0.0:.{digits}g}"  # + 0.0 leaves no minus zero
+    if digits > 15:  # of which the last may be noise: repr gives the fewest that mean this number
+        plain = repr(float(plain)).removesuffix(".0")
     mantissa, _, exponent = plain.partition("e")
     text = mantissa.replace("-", "−")
     if not exponent:
@@ -105,5 +134,5 @@ def figure(value: float, digits: int) -> Math:
 _NOT_FINITE = {
     "inf": Math("∞", r"\infty", "∞"),
     "-inf": Math("−∞", r"-\infty", "−∞"),
-    "nan": words("NaN"),
+    "nan": Words("NaN"),
 }

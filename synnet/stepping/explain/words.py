@@ -7,7 +7,7 @@ from synnet.network.convolution import is_pool
 from synnet.rule.neuron import Neuron
 from synnet.rule.synapse import Synapse
 from synnet.stepping.explain.expression import THRESHOLD, Expression, Quantity, Remainder
-from synnet.stepping.explain.typesetting import Math, fill, subscripted, variable, words
+from synnet.stepping.explain.typesetting import Math, Words, fill, subscripted, variable
 
 METHODS = ("slope", "weight_gradient", "clipped_gradient", "move")  # whose results keep their names
 # In these, {} is the weight or the threshold that is moving.
@@ -27,9 +27,9 @@ FIELD_WORDS = {
     "gate_output": "unscaled output",
     "batch_rows": "rows",
 }
-FUNCTION_WORDS = {
-    "log": "ln", "fabs": "abs", "absolute": "abs", "maximum": "max", "minimum": "min",
-    "pow": "**", "power": "**", "float": "+",
+FUNCTION_WORDS = {  # by name and number of arguments
+    ("log", 1): "ln", ("fabs", 1): "abs", ("absolute", 1): "abs", ("float", 1): "+",
+    ("maximum", 2): "max", ("minimum", 2): "min", ("pow", 2): "**", ("power", 2): "**",
 }  # fmt: skip
 NOTE_WORDS = {
     "dropped": "dropped: it sits this sample out",
@@ -63,14 +63,14 @@ def synapse_among(quantities: list[Quantity]) -> tuple[str, str] | None:
 
 
 def part_of_move(leaves: list[Quantity]) -> str:
-    names = PARTS.keys() & [leaf.name for leaf in leaves]
-    return PARTS[min(names, key=[*PARTS].index)] if names else ""
+    found = [leaf.name for leaf in leaves if leaf.name in PARTS]
+    return PARTS[min(found, key=[*PARTS].index)] if found else ""
 
 
 def symbol(quantity: Quantity, neuron: object, context: object, notation: str, old: bool) -> Math:
     """Return a quantity's symbol, in a step of `neuron` and a line about `context`."""
     if isinstance(quantity, Remainder):
-        return words(quantity.name)
+        return Words(quantity.name)
     about, word = owner(quantity), _word(quantity, neuron, notation)
     moved = notation if about is THRESHOLD else "w" if isinstance(about, Synapse) else ""
     if word in MOVING and not moved:

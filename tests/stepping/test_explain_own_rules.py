@@ -6,6 +6,7 @@ import math
 import sys
 from itertools import count
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -198,6 +199,35 @@ def test_a_long_sum_of_ones_own_is_folded_and_a_test_of_text_gets_no_note():
     lines = checked(stepper.explain(terms=2))
     assert str(lines["total"]).startswith("total = output(i7)² + output(i8)² + (8 smaller terms)")
     assert (lines["output"].value, lines["output"].note) == (204.5 / 2, "")
+
+
+def test_a_librarys_functions_keep_their_meaning_and_need_few_digits():
+    class Mixed(gates.Sigmoid):
+        def calculate(self, a):
+            return math.log(a, 2) + round(a, 1) + np.where(a > 0, a, 0)
+
+    stepper = Stepper(Network([1, 1], gate=Mixed, init=0), [0], [1], engine="objects")
+    stepper.net["o0"].threshold = -math.pi
+    stepper.step()
+    assert str(stepper.explain(digits=3).lines[-1]).split(" = ")[2:] == [
+        "log(3.14, 2) + round(3.14, 1) + where(3.14 > 0, 3.14, 0)",
+        "1.65 + 3.1 + 3.14",
+        "7.89",
+    ]
+
+
+def test_a_loops_turns_know_their_synapse_and_leave_no_condition_behind():
+    class Pairs(Neuron):
+        def update_weights(self, settings):
+            for synapse, share in [[synapse, 0.5] for synapse in self.synapses_in]:
+                if synapse.source.output > 0:
+                    part = share * self.error
+                    synapse.weight += part
+            else:
+                self.threshold -= 0.5
+
+    lines = checked(explained(2, neuron_type=Pairs))
+    assert (lines["part(i0→o0)"].note, lines["threshold"].note) == ("output(i0) > 0", "")
 
 
 def test_a_gate_that_poses_as_the_sigmoid_gets_its_own_formula():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from synnet.stepping.explain.expression import Expression, Quantity, apply
 from synnet.stepping.explain.typesetting import rounded
@@ -30,7 +31,7 @@ def by_hand(node: Expression, earlier: Mapping[Quantity, float]) -> Expression:
 
 def choose(terms: Sequence[Expression], total: float, digits: int) -> tuple[list[int], int, int]:
     """Return the digits for the numbers in each term, for the terms' results, and for the total."""
-    values = [term.value for term in terms]
+    values = [float(term.value) for term in terms]
     if not all(map(math.isfinite, [total, *values])):
         return [digits] * len(terms), digits, digits
     if len(terms) == 1:
@@ -56,21 +57,19 @@ def choose(terms: Sequence[Expression], total: float, digits: int) -> tuple[list
 
 def _enough(term: Expression, of_result: int) -> tuple[int, float]:
     """Return the digits that a term's numbers need, and what a calculator makes of those."""
-    digits = of_result
-    while not _agrees(result := _calculate(term, digits), term.value, of_result):
-        if digits >= ALL_DIGITS:
-            break
+    digits, value = of_result, float(term.value)
+    while not _agrees(result := _calculate(term, digits), value, of_result) and digits < ALL_DIGITS:
         digits += 1
     return digits, result
 
 
-def _calculate(node: Expression, digits: int) -> float:
+def _calculate(node: Expression, digits: int) -> Any:
     if isinstance(node, Quantity):
         return rounded(float(node.value), digits)
     if not node.parts:
-        return float(node.value)
+        return node.value
     values = [_calculate(part, digits) for part in node.parts]
-    result: float = apply(node.op, values, node.value)
+    result = apply(node.op, values, node.value)
     if node.op == "+" and abs(result) < 1e-15 * max(map(abs, values)):
         return 0.0  # a calculator works in decimals, and gets a tie
     return result

@@ -240,6 +240,8 @@ for {item} in {ITEMS}:
                 return [*ast.parse(code).body, *_stores(total, RESULT)]
         plain, accumulates = deepcopy(node.body), ast.Constant(_accumulates(node))
         self.generic_visit(node)
+        if isinstance(node.target, ast.Tuple):
+            node.iter = _ask("tuples", node.iter)
         node.target = ast.Tuple([node.target, ast.Name(RESULT, ast.Store())], ast.Store())
         node.iter = _ask("turns", node.iter, accumulates)
         node.body = [ast.If(_parsed(RESULT), node.body, plain)]

@@ -180,6 +180,9 @@ class Trace:
         finally:
             self._subject, self._loops, self._conditions = subject, self._loops - 1, []
 
+    def tuples(self, items: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
+        return map(tuple, items)
+
     def call(
         self, callee: Any, text: str, /, *given: Expression, **named: Expression
     ) -> Expression:

@@ -4,12 +4,36 @@ import math
 import sys
 from collections.abc import Mapping
 from numbers import Integral, Real
+from typing import NamedTuple
 
 LARGEST = sys.float_info.max
 
 
+class Advice(NamedTuple):
+    """An option that would help, and the values to choose from, if they are known."""
+
+    aim: str  # the start of a sentence, such as "To say which"
+    option: str
+    values: tuple[str | bool, ...] = ()
+
+    def __str__(self) -> str:
+        values = [f'"{v}"' if isinstance(v, str) else v for v in self.values or ["..."]]
+        return f"{self.aim}, pass " + " or ".join(f"{self.option}={value}" for value in values)
+
+
 class SynnetError(Exception):
-    """The root of every error that synnet raises on purpose."""
+    """The root of every error that synnet raises on purpose.
+
+    Its text is for Python. The terminal and the page put the fields into their own words: `fact`
+    is what is wrong, and `option` is the name that it starts with, if that is what is wrong.
+    `remedy` is an `Advice`, or else a sentence that helps only in Python.
+    """
+
+    def __init__(
+        self, fact: str = "", remedy: Advice | str | None = None, option: str = ""
+    ) -> None:
+        super().__init__(f"{fact}. {remedy}" if remedy else fact)
+        self.fact, self.remedy, self.option = fact, remedy, option
 
 
 class InvalidValueError(SynnetError, ValueError):
@@ -38,7 +62,8 @@ class DivergedError(SynnetError, ArithmeticError):
         finite: bool = False,
         position: int | None = None,  # of a stepper that stands on that step
     ) -> None:
-        super().__init__(neuron, rate, epoch, row, finite, position)
+        super().__init__()
+        self.args = neuron, rate, epoch, row, finite, position  # so that it can be pickled
         self.neuron, self.rate, self.epoch, self.row = neuron, rate, epoch, row
         self.finite, self.position = finite, position
 
@@ -86,17 +111,19 @@ class NotCompilableError(SynnetError):
 def number(what: str, value: object, low: float = -math.inf, below: float = math.inf) -> float:
     """Return `value` as a finite float with low <= value < below, or say why it is not one."""
     if not isinstance(value, float | Real) or not -LARGEST <= value <= LARGEST:  # type: ignore[operator]
-        raise InvalidValueError(f"{what} must be a finite number, not {value!r}")
+        raise InvalidValueError(f"{what} must be a finite number, not {value!r}", option=what)
     if not low <= float(value) < below:
         limit = "" if below == math.inf else f" and below {below:g}"
-        raise InvalidValueError(f"{what} must be at least {low:g}{limit}, not {value!r}")
+        fact = f"{what} must be at least {low:g}{limit}, not {value!r}"
+        raise InvalidValueError(fact, option=what)
     return float(value)
 
 
 def whole(what: str, value: object, low: int = 0) -> int:
     """Return `value` as an int of at least `low`, or say why it is not one."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < low:
-        raise InvalidValueError(f"{what} must be a whole number of at least {low}, not {value!r}")
+        fact = f"{what} must be a whole number of at least {low}, not {value!r}"
+        raise InvalidValueError(fact, option=what)
     return int(value)
 
 

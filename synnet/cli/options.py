@@ -11,9 +11,8 @@ from typing import Any
 from synnet.data import BUILT_IN, SEQUENCES, setups
 from synnet.data.files.reading import READING_OPTIONS
 from synnet.data.hidden import read_layers
-from synnet.data.messages import Advice
 from synnet.data.model import TABLE_OPTIONS
-from synnet.errors import InvalidValueError
+from synnet.errors import Advice, InvalidValueError
 from synnet.network.building import Size
 from synnet.network.defaults import LIMITS, Init
 from synnet.rule.gates import GATES

@@ -11,7 +11,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, ClassVar
 
-from synnet.errors import InvalidValueError, SynnetError
+from synnet.data.messages import worded
+from synnet.errors import Advice, InvalidValueError, SynnetError
 
 
 class UsageError(InvalidValueError):
@@ -85,7 +86,8 @@ class Prompt(cmd.Cmd):
         except BrokenPipeError:
             raise
         except (SynnetError, OSError) as error:
-            print(f"*** {error}")
+            has_advice = isinstance(getattr(error, "remedy", None), Advice)  # Python helps here too
+            print(f"*** {worded(error, _as_command) if has_advice else error}")
         else:
             self.lastcmd = line if name in self.repeatable else self.lastcmd
             return bool(done)
@@ -140,3 +142,7 @@ class Prompt(cmd.Cmd):
         return matches
 
     complete_help = completedefault
+
+
+def _as_command(remedy: Advice) -> str:
+    return f"{remedy.aim}, type " + " or ".join(f"set {remedy.option} {v}" for v in remedy.values)

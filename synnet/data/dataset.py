@@ -14,10 +14,10 @@ from synnet.data.files.table import Table
 from synnet.data.holdout import remembered, split, split_again, usual_share
 from synnet.data.identifiers import identifiers, named_as_id, why_useless
 from synnet.data.images import as_image, image_shape
-from synnet.data.messages import OTHER_TARGET, Advice, Note, TableError, listed, rows_named
+from synnet.data.messages import OTHER_TARGET, Note, TableError, listed, rows_named
 from synnet.data.targets import doubts, find_targets, read_target
 from synnet.engine.plan import Floats
-from synnet.errors import number, whole
+from synnet.errors import Advice, number, whole
 from synnet.network import Network
 from synnet.network.convolution import Image
 

@@ -4,21 +4,9 @@ The text of each is for Python. Another front end calls `worded` with its own wo
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from synnet.errors import InvalidValueError
-
-
-class Advice(NamedTuple):
-    """An option that would help, and the values to choose from, if they are known."""
-
-    aim: str  # the start of a sentence, such as "To say which"
-    option: str
-    values: tuple[str | bool, ...] = ()
-
-    def __str__(self) -> str:
-        values = [f'"{v}"' if isinstance(v, str) else v for v in self.values or ["..."]]
-        return f"{self.aim}, pass " + " or ".join(f"{self.option}={value}" for value in values)
+from synnet.errors import Advice, InvalidValueError, SynnetError
 
 
 class Note(str):
@@ -36,11 +24,13 @@ class Note(str):
 class TableError(InvalidValueError):
     """A table cannot be read or learned. `row` and `column` are set if the fault has a place."""
 
+    remedy: Advice | None
+
     def __init__(
         self, fact: str, remedy: Advice | None = None, row: Any = None, column: str | None = None
     ) -> None:
-        super().__init__(str(Note(fact, remedy)))
-        self.fact, self.remedy, self.row, self.column = fact, remedy, row, column
+        super().__init__(fact, remedy)
+        self.row, self.column = row, column
 
 
 class TargetError(TableError):
@@ -52,9 +42,11 @@ OTHER_TARGET = Advice("To predict another column", "target")
 
 def worded(message: object, wording: Callable[[Advice], str]) -> str:
     """Return the text of any error or note, with its remedy in a front end's own words."""
-    if isinstance(message, Note | TableError) and message.remedy:
+    if not (isinstance(message, Note | SynnetError) and message.remedy):
+        return str(message)
+    if isinstance(message.remedy, Advice):
         return f"{message.fact}. {wording(message.remedy)}"
-    return str(message)
+    return message.fact
 
 
 def quoted(item: object) -> str:

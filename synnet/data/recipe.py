@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from synnet.data.hidden import Hidden, hidden_layers
-from synnet.data.messages import Advice, TableError
+from synnet.data.messages import TableError
 from synnet.data.survey import TINY, is_winding, noise
 from synnet.engine.plan import Floats
-from synnet.errors import InvalidValueError, choice, whole
+from synnet.errors import Advice, InvalidValueError, choice, whole
 from synnet.network import Network
 from synnet.network.building import Size
 from synnet.network.convolution import AvgPool, Conv, Image, MaxPool, Shape

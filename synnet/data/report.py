@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from synnet.data.columns import Category, Column
 from synnet.data.dataset import Dataset
-from synnet.data.messages import Advice, listed, worded
+from synnet.data.messages import listed, worded
 from synnet.data.sequence_tasks import Sequences
 from synnet.data.survey import TINY
+from synnet.errors import Advice
 from synnet.network import Network
 from synnet.network.convolution import Shape
 from synnet.rule.schedules import Steps

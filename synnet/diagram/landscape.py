@@ -98,7 +98,7 @@ def _name(part: Part, notation: str) -> str:
 def _path(stepper: Any, names: list[str], notation: str) -> Floats:
     """Return a row of all the weights for each of many moments: most of them early, when quick."""
     if not stepper.samples:
-        raise InvalidValueError("the stepper has not learned yet; try stepper.step_epoch(100)")
+        raise InvalidValueError("the stepper has not learned yet", "Try stepper.step_epoch(100)")
     parts, path = _parts(stepper.net), []
     if [_name(part, notation) for part in parts] != names:
         raise InvalidValueError("runs on one landscape need networks with the same wiring")

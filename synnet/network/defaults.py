@@ -60,7 +60,8 @@ def _checked_init(init: Init) -> Init:
         return low, number("the high end of init", init[1], low, below=1e300)
     raise InvalidValueError(
         'init must be "fan_in", "he", "xavier", a limit such as 0.5 or a range such as (-1, 1), '
-        f"not {init!r}"
+        f"not {init!r}",
+        option="init",
     )
 
 

@@ -126,7 +126,7 @@ class Network(Tuning):
         for role, neurons in ("input", inputs), ("output", outputs):
             if not neurons:
                 raise WiringError(
-                    f'the network has no {role}; add one with add_neuron(name, role="{role}")'
+                    f"the network has no {role}", f'Add one with add_neuron(name, role="{role}")'
                 )
         hidden, settings = [neuron for column in middle for neuron in column], self.settings
         if check_softmax(outputs) and type(settings.loss) is CrossEntropy:

@@ -35,7 +35,7 @@ def sort_into_columns(neurons: Collection[Neuron]) -> Columns:
             if not waiting[dest]:
                 ready.append(dest)
     if len(ready) < len(neurons):
-        raise WiringError(f"the synapses form the cycle {_name_cycle(waiting)}. {OFFER}")
+        raise WiringError(f"the synapses form the cycle {_name_cycle(waiting)}", OFFER)
 
     last = 1 + max((depth[neuron] for neuron in neurons if neuron.role == "hidden"), default=0)
     columns: list[list[Neuron]] = [[] for _ in range(last + 1)]

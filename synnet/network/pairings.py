@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from synnet.engine.plan import Plan
-from synnet.errors import InvalidValueError
+from synnet.errors import Advice, InvalidValueError
 from synnet.rule.components import is_built_in
 from synnet.rule.fields import unmarked
 from synnet.rule.gates import Sigmoid, Softmax
@@ -30,12 +30,13 @@ def check_softmax(outputs: Sequence[Neuron]) -> bool:
     if others and len(others) < len(outputs):
         raise InvalidValueError(
             f"softmax shares the answer among all the outputs, but {others[0].name} is "
-            f"{others[0].gate.name}. Set them all at once: net.layers[-1].gate = ..."
+            f"{others[0].gate.name}",
+            "Set them all at once: net.layers[-1].gate = ...",
         )
     if len(outputs) == 1 and not others:
         raise InvalidValueError(
-            "softmax needs an output for each class, since one alone always gives 1. "
-            'For yes or no, use output_gate="sigmoid"'
+            "softmax needs an output for each class, since one alone always gives 1",
+            Advice("For yes or no", "output_gate", ("sigmoid",)),
         )
     return bool(outputs) and not others
 
@@ -45,12 +46,14 @@ def check_loss(settings: Settings, outputs: Sequence[Neuron]) -> None:
     for neuron in outputs:
         if isinstance(neuron.gate, Softmax) and not is_cross_entropy:
             raise InvalidValueError(
-                f'softmax outputs need loss="cross_entropy", not {settings.loss.name}'
+                f"softmax outputs do not work with the loss {settings.loss.name}",
+                Advice("To keep softmax", "loss", ("cross_entropy",)),
             )
         if is_cross_entropy and not isinstance(neuron.gate, Sigmoid | Softmax):
             raise InvalidValueError(
                 f"the cross_entropy loss needs sigmoid or softmax outputs, but {neuron.name} is "
-                f'{neuron.gate.name}. Use output_gate="sigmoid", or loss="squared"'
+                f"{neuron.gate.name}",
+                Advice("To keep that gate", "loss", ("squared",)),
             )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synnet.engine.plan import Floats, Plan
-from synnet.errors import InvalidValueError, number
+from synnet.errors import Advice, InvalidValueError, number
 from synnet.network.pairings import check_training
 from synnet.rule.gates import Softmax
 from synnet.rule.neuron import Neuron
@@ -217,7 +217,8 @@ def check_targets(plan: Plan, targets: Floats) -> None:
         for row in np.flatnonzero(abs(totals - 1) > 1e-6)[:1]:
             raise InvalidValueError(
                 f"softmax chooses one class, so a row's targets must add up to 1, but row {row} "
-                f'adds up to {totals[row]:g}. For several labels a row, use output_gate="sigmoid"'
+                f"adds up to {totals[row]:g}",
+                Advice("For several labels a row", "output_gate", ("sigmoid",)),
             )
     ends = zip(targets.min(axis=0).tolist(), targets.max(axis=0).tolist(), strict=True)
     for neuron, (least, most) in zip(plan.outputs, ends, strict=True):
@@ -227,6 +228,6 @@ def check_targets(plan: Plan, targets: Floats) -> None:
             raise InvalidValueError(
                 f"output {neuron.name} can never reach the target "
                 f"{most if most > high + slack else least:.10g}: its {neuron.gate.name} gate gives "
-                f"{low:g} to {high:g}. Scale the targets into that range, "
-                'or use output_gate="linear"'
+                f"{low:g} to {high:g}. Scale the targets into that range",
+                Advice("To keep them as they are", "output_gate", ("linear",)),
             )

@@ -216,7 +216,7 @@ class Wiring:
             self._levels = {n: level for level, column in enumerate(self.columns) for n in column}
         if not delay and not order_after(self._levels, start, end):
             cycle = " -> ".join(neuron.name for neuron in [start, *find_path(end, start)])
-            raise WiringError(f"{start.name} -> {end.name} would close the cycle {cycle}. {OFFER}")
+            raise WiringError(f"{start.name} -> {end.name} would close the cycle {cycle}", OFFER)
         if weight is None:
             weight = self.rng.uniform(*self.defaults.start_range(len(end.synapses_in) + 1))
         return self.link(start, end, number("a weight", weight), delay)

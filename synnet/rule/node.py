@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
-from synnet.errors import InvalidValueError, choice, number
+from synnet.errors import Advice, InvalidValueError, choice, number
 from synnet.rule.fields import Part
 from synnet.rule.gates import Gate, GateLike, Softmax, as_gate
 from synnet.rule.synapse import Synapse
@@ -93,7 +93,8 @@ def check_gate(neuron: Node, given: GateLike) -> Gate:
     if isinstance(gate, Softmax) and neuron.role != "output":
         raise InvalidValueError(
             f"softmax shares out the answer among the outputs, and {neuron.name} is not one. "
-            'Use output_gate="softmax", with another gate for the hidden neurons'
+            "Give the hidden neurons another gate",
+            Advice("For the outputs alone", "output_gate", ("softmax",)),
         )
     return gate
 

@@ -22,7 +22,11 @@ def setting(default: Any, check: Callable[[Any], Any]) -> Any:
 
 
 def _batch_size(size: object) -> int | str:
-    return "all" if size == "all" else whole('batch_size, unless it is "all",', size, 1)
+    try:
+        return "all" if size == "all" else whole("batch_size", size, 1)
+    except InvalidValueError:
+        fact = f'batch_size must be "all" or a whole number of at least 1, not {size!r}'
+        raise InvalidValueError(fact, option="batch_size") from None
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ def read_number(what: str, typed: object) -> float:
     try:
         return float(text.replace(",", "."))
     except ValueError:
-        raise InvalidValueError(f"{what} must be a number, not {reprlib.repr(typed)}") from None
+        fact = f"{what} must be a number, not {reprlib.repr(typed)}"
+        raise InvalidValueError(fact, option=what) from None
 
 
 def read_value(field: str, typed: object) -> Any:

@@ -23,6 +23,7 @@ from synnet.testing.loss_surface import (
     NUDGE,
     ROUNDING,
     LossSurface,
+    NothingCheckedError,
     away_from_kinks,
     fire,
     gate_slopes,
@@ -75,7 +76,7 @@ def check_gradients(
             finally:
                 before.restore()
     if not max(checks).confirmed:
-        raise AssertionError(
+        raise NothingCheckedError(
             "Nothing was checked: every gradient is 0, frozen or too small to measure. Use a "
             "target that the network misses, and weights that leave it neither saturated nor dead."
         )

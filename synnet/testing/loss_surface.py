@@ -22,6 +22,10 @@ ROUNDING = 8 * sys.float_info.epsilon
 MOST_NUDGED = 2000  # weights, in a network whose neurons fire in a way of their own
 
 
+class NothingCheckedError(AssertionError):
+    """No gradient could be measured, so the check neither passes nor finds a fault."""
+
+
 def fire(plan: Plan, sample: Sample) -> None:
     """Go through the forward pass of training, with the sample's own rolls for dropout."""
     plan.walk(takewhile(lambda stage: stage.phase != "backward", plan.order.train), sample)
@@ -66,7 +70,7 @@ class LossSurface:
         self.targets = {neuron: target for neuron, target in pairs if not math.isnan(target)}
         self.loss = self.loss_now()
         if not math.isfinite(self.loss):
-            raise AssertionError(f"Nothing was checked: the loss is {self.loss}.")
+            raise NothingCheckedError(f"Nothing was checked: the loss is {self.loss}.")
 
     def loss_now(self, jitter: float = 0.0) -> float:
         """Return the loss. `jitter` pushes each output away from its target, as rounding may."""

@@ -325,3 +325,8 @@ def test_a_watch_on_one_row_is_set_and_removed_by_its_row(debugger, say):
     assert [*debugger.stepper.watched] == ["o0 (row 1) output", "o0 (row 0) error"]
     say("unwatch o0")
     assert debugger.stepper.watched == {}
+
+
+def test_a_remedy_is_a_command_of_the_debugger(say):
+    assert say("set o0 gate tanh", "set loss cross_entropy").endswith("set loss squared\n")
+    assert "delay=1" in say("undo", "connect h1_0 h1_0")

@@ -227,3 +227,8 @@ def test_a_saved_model_takes_a_new_optimizer_and_a_schedule_from_now(train):
 )
 def test_a_bad_setting_is_refused_with_its_cause(train, line, cause):
     assert cause in train(line, status=1)
+
+
+def test_a_remedy_about_the_network_is_an_option_of_the_command(train):
+    said = train("iris --output-gate softmax --loss squared", status=1)
+    assert said.endswith("To keep softmax, use --loss cross_entropy\n")

@@ -12,7 +12,7 @@ import pytest
 
 from synnet.data import Dataset, Model, TableError, TargetError, read_table
 from synnet.data.files.cells import Cells
-from synnet.data.messages import Advice
+from synnet.errors import Advice
 
 TABLES = Path(__file__).parent / "tables"
 N, C = "number", "category"

@@ -129,7 +129,7 @@ class OneAtATime(Neuron):
     ("options", "message"),
     [
         ({"gate": "softmax"}, "h1_0 is not one"),
-        ({"output_gate": "softmax", "loss": "squared"}, 'need loss="cross_entropy"'),
+        ({"output_gate": "softmax", "loss": "squared"}, 'pass loss="cross_entropy"'),
         ({"batch_size": 0}, "batch_size.*at least 1"),
         ({"optimizer": "adam", "momentum": 0.9}, "adam does not use momentum"),
         ({"optimizer": "sgd"}, "momentum, nesterov, rmsprop, adam"),

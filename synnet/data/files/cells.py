@@ -13,8 +13,9 @@ from pandas.api.types import infer_dtype
 
 from synnet.data.files import spelling
 from synnet.data.files.table import Table
-from synnet.data.messages import Advice, TableError
+from synnet.data.messages import TableError
 from synnet.engine.plan import Floats
+from synnet.errors import Advice
 
 Mask = NDArray[np.bool_]
 REACH = 2  # a number within this factor of a column's sizes could well belong to it

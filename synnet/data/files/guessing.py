@@ -9,7 +9,8 @@ from itertools import chain
 from synnet.data.files.parsing import SAMPLE_ROWS, Rows, check_width, sample
 from synnet.data.files.spelling import decimal_mark, is_gap, is_value, key, tidy
 from synnet.data.files.table import Layout
-from synnet.data.messages import Advice, Note, TableError, rows_named
+from synnet.data.messages import Note, TableError, rows_named
+from synnet.errors import Advice
 
 SEPARATORS = "\t;|,"  # the comma is last, since it also turns up in numbers and in text
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")  # as in a picture or a program

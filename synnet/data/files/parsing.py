@@ -14,7 +14,8 @@ from pandas.api.types import infer_dtype
 
 from synnet.data.files.spelling import DASHES, GAPS, is_gap, is_value, key, tidy
 from synnet.data.files.table import Layout
-from synnet.data.messages import Advice, Note, TableError
+from synnet.data.messages import Note, TableError
+from synnet.errors import Advice
 
 # A table has too little text to guess at other code pages: each detector that did so misread
 # Western tables. docs/your-data.md has the figures.

@@ -11,8 +11,8 @@ from typing import Any
 from synnet.data.files.parsing import SAMPLE_ROWS
 from synnet.data.files.spelling import decimal_mark, key, tidy
 from synnet.data.files.table import Layout
-from synnet.data.messages import Advice, Note, TableError
-from synnet.errors import choice
+from synnet.data.messages import Note, TableError
+from synnet.errors import Advice, choice
 
 COVER_ROWS = 50  # a shorter sheet is taken for a cover, if another is over twice as long
 MAX_UNPACKED = 1_000_000_000  # bytes

@@ -108,7 +108,7 @@ def plot_watches(watches: Any, ax: Axes | None = None) -> Axes:
         raise InvalidValueError("plot_watches takes a Stepper, or the table in its watches")
     names = [name for name in table if name != "sample"]
     if not names:
-        raise InvalidValueError('nothing is watched yet; try stepper.watch(("i0", "h1_0"))')
+        raise InvalidValueError("nothing is watched yet", 'Try stepper.watch(("i0", "h1_0"))')
     ax, lines = plain_axes(ax, (6.6, SIZE[1])), []
     ax.axhline(0, color=LIGHT.muted, linewidth=0.6)
     for i, name in enumerate(names):

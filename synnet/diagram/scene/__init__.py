@@ -183,7 +183,7 @@ class Scenery:
         own, net, moment, stepping, of_a_sample, steps, time = subject
         if self.show == "outputs" and net.recurrent:
             raise InvalidValueError(
-                'a loop carries another number at each time step, so show="outputs" needs the '
+                "a loop carries another number at each time step, so outputs are shown only in the "
                 "unrolled picture, of a stepper or of a sequence x"
             )
         if self.show in ("outputs", "errors") and not (of_a_sample or stepping):

@@ -8,6 +8,7 @@ from synnet.rule.losses import Loss
 from synnet.rule.neuron import Neuron
 from synnet.rule.optimizers import Optimizer
 from synnet.testing import check_gradients, first_divergence
+from synnet.testing.loss_surface import NothingCheckedError
 from synnet.viewer.site.rules import Rule, located
 
 SIZES, SAMPLES = [2, 4, 3, 1], 6
@@ -35,9 +36,7 @@ def _gradients(**options: object) -> str:
         net = Network(SIZES, seed=seed, **options)  # type: ignore[arg-type]
         try:
             confirmed += check_gradients(net, rng.normal(0, 1 + seed, 2), [seed % 2]).confirmed
-        except AssertionError as error:
-            if not str(error).startswith("Nothing was checked"):
-                raise
+        except NothingCheckedError as error:
             unmeasured = error
     if not confirmed:
         raise AssertionError(

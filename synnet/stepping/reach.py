@@ -31,7 +31,7 @@ def stays_local(kinds: Iterable[type]) -> bool:
     """Say whether all the methods of those classes do. What objects hold is not looked at."""
     classes = [base for kind in kinds for base in kind.__mro__[:-1]]
     reached = [
-        unmarked(member)
+        member
         for kind in classes
         for name, member in vars(kind).items()
         if name not in NEVER_CALLED
@@ -39,7 +39,7 @@ def stays_local(kinds: Iterable[type]) -> bool:
         and (isinstance(member, FunctionType) or not _ours(kind.__module__))
     ]
     seen = {*map(id, (*HARMLESS, *classes))}
-    for value in reached:  # which grows by what they name
+    for value in map(unmarked, reached):  # which grows by what they name
         if id(value) in seen or isinstance(value, PLAIN):
             continue
         seen.add(id(value))
@@ -63,11 +63,12 @@ def _ours(module: object) -> bool:
 
 
 def _leads_away(step: dis.Instruction, then: dis.Instruction) -> bool:
+    """A synapse's `gradient` runs a method of its dest, and a schedule may be any function."""
     if not step.opname.endswith("_ATTR"):
         return step.opname in UNSEEN
     if step.argval in NEIGHBOURS:
         return then.opname != "LOAD_ATTR" or then.argval not in NEIGHBOURS[step.argval]
-    return bool(step.argval.startswith("__"))
+    return step.argval in ("gradient", "schedule") or step.argval.startswith("__")
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:

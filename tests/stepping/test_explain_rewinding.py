@@ -70,7 +70,14 @@ def closing_over(far):
     return lambda self: nudge(far)
 
 
+class Other(Neuron):
+    def update_weights(self, settings):
+        nudge(FAR)
+
+
+BORROWED = Other.update_weights
 REACHES = [
+    lambda self: BORROWED(self, None),
     by_a_variable,
     by_a_default,
     by_an_import,

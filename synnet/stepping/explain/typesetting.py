@@ -98,8 +98,10 @@ def variable(name: str) -> Math:
 
 def subscripted(base: Math, name: str, dest: str = "") -> Math:
     """Return a quantity of a neuron, or of the synapse between two: output(h), w(h→y)."""
-    of = Math("{}→{}", r"{}\to{}", "{}→{}", (Words(name), Words(dest))) if dest else Words(name)
-    return Math("{}({})", "{}_{{{}}}", "{}<sub>{}</sub>", (base, of))
+    if dest:
+        parts = base, Words(name), Words(dest)
+        return Math("{}({}→{})", r"{}_{{{}\to{}}}", "{}<sub>{}→{}</sub>", parts)
+    return Math("{}({})", "{}_{{{}}}", "{}<sub>{}</sub>", (base, Words(name)))
 
 
 def joined(separator: str, parts: Sequence[Math]) -> Math:

@@ -27,7 +27,7 @@ def table(rows: Sequence[Sequence[object]], more: int = 0) -> str:
     return "\n".join(lines)
 
 
-def working(stepper: Stepper, terms: int = 6) -> str:
+def working(stepper: Stepper, terms: int | None = None) -> str:
     return stepper.explain(terms=terms).text(shutil.get_terminal_size((100, 24)).columns)
 
 

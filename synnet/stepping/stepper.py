@@ -96,9 +96,13 @@ class Stepper(Moves):
 
     # Looking
 
-    def explain(self, digits: int = 6, terms: int = 6) -> Explanation:
-        """Work through the latest step, showing at most `terms` terms of a sum."""
-        digits, terms, event = whole("digits", digits, 1), whole("terms", terms, 1), self.event
+    def explain(self, digits: int = 6, terms: int | None = None) -> Explanation:
+        """Work through the latest step, showing `terms` terms of a sum and that many weights.
+
+        By default that is six, but fewer weights where the working of each is long.
+        """
+        digits, event = whole("digits", digits, 1), self.event
+        terms = None if terms is None else whole("terms", terms, 1)
         if event is None:
             return Explanation(None, "Nothing has happened yet: take a step.", "At the start")
         options = self.net.notation, digits, terms

@@ -321,3 +321,15 @@ def test_a_solution_says_which_of_a_tables_numbers_are_scaled(table, notes):
     model = Model.train(table, epochs=0)
     solution = Stepper(model, *model.encode(table)).worked_solution()
     assert re.findall("The (.*) are scaled", solution) == notes
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "terms", "count"), [("momentum", None, 6), ("adam", None, 2), ("adam", 6, 6)]
+)
+def test_fewer_weights_are_shown_by_default_where_each_takes_many_lines(optimizer, terms, count):
+    net = Network([12, 1], optimizer=optimizer, seed=0)
+    stepper = Stepper(net, [[n / 12 for n in range(1, 13)]], [1])
+    stepper.step_sample()
+    working = stepper.explain(terms=terms)
+    assert len({line.synapse for line in working.lines} - {None}) == count
+    assert working.notes[0].startswith(f"The other {12 - count} weights each moved by")

@@ -19,7 +19,7 @@ SECTIONS = {
     "forward": "Forward pass", "loss": "Loss", "backward": "Backward pass", "update": "Update",
 }  # fmt: skip
 MOST_WHOLE = 5000  # synapses times rows; more would fill hundreds of pages
-ALL_TERMS, FEW_TERMS = 10**9, 30
+ALL_TERMS, FEW_TERMS = 10**9, 10
 
 
 class Section(NamedTuple):

@@ -13,6 +13,7 @@ from synnet.network.convolution import is_pool
 from synnet.network.wiring import without_collection
 from synnet.rule.gates import Softmax
 from synnet.rule.neuron import Neuron
+from synnet.rule.optimizers import Optimizer
 from synnet.rule.synapse import Synapse
 from synnet.stepping.events import Event
 from synnet.stepping.explain.bias import as_biases
@@ -28,15 +29,19 @@ RESULTS = {"forward": ("activation", "output"), "backward": ("error",), "update"
 MAIN = {**RESULTS, "forward": ("activation", "gate_output", "output"), "update": ("threshold",)}
 UNREAD = "The source of {} is missing or has changed, so its results are as observed."
 HIGHEST_ROLL = math.nextafter(1, 0)
+USUAL_TERMS = 6
+CLASSIC_ROWS, SHARED_ROWS = 3, 3  # of one weight's working, and of the sum over its fellows
 
 
 @without_collection()
-def explain_step(event: Event, rerun: Rerun, notation: str, digits: int, most: int) -> Explanation:
+def explain_step(
+    event: Event, rerun: Rerun, notation: str, digits: int, terms: int | None
+) -> Explanation:
     """Make the calls of a step, on the network as it was before it, and write out their working.
 
-    Results get at least `digits` significant digits, and a sum gets about `most` terms.
+    Results get at least `digits` significant digits, and a sum gets about `terms` terms.
     """
-    step = _Step(event, rerun, notation, digits, most)
+    step = _Step(event, rerun, notation, digits, terms)
     step.work()
     if event.loss is not None:
         step.notes.append(f"That ends the sample, whose loss was {figure(event.loss, digits)}.")
@@ -51,12 +56,15 @@ def explain_step(event: Event, rerun: Rerun, notation: str, digits: int, most: i
 
 
 class _Step:
-    def __init__(self, event: Event, rerun: Rerun, notation: str, digits: int, most: int) -> None:
+    def __init__(
+        self, event: Event, rerun: Rerun, notation: str, digits: int, terms: int | None
+    ) -> None:
         self.event, self.rerun = event, rerun
-        self.notation, self.digits, self.most = notation, digits, most
+        self.notation, self.digits, self.most = notation, digits, terms or USUAL_TERMS
         _, self.neuron, _, settings = rerun.calls[0]
         self.synapses: list[Synapse] = self.neuron.synapses_in
-        self.shown, self.hidden, self.about_hidden = self._choose_synapses()
+        weights = terms or self._usual_weights(settings.optimizer)
+        self.shown, self.hidden, self.about_hidden = self._choose_synapses(weights)
         # Where a move cannot affect another, those that get no lines need not be made again.
         self.skips = (
             event.phase != "forward"
@@ -171,7 +179,14 @@ class _Step:
         worked[-1].source = "makes up for the dropped"
         return worked
 
-    def _choose_synapses(self) -> tuple[list[Synapse], set[object], str]:
+    def _usual_weights(self, optimizer: Optimizer) -> int:
+        """The longer each weight's working is, the fewer get one, so that the whole stays short."""
+        is_shared = any(isinstance(call.given, tuple) for call in self.rerun.calls)
+        rows = CLASSIC_ROWS + len(optimizer.memory) + (SHARED_ROWS if is_shared else 0)
+        moves = self.event.phase == "update" or not self.rerun.calls[0].settings.batched
+        return max(2, USUAL_TERMS * CLASSIC_ROWS // rows) if moves else USUAL_TERMS
+
+    def _choose_synapses(self, most: int) -> tuple[list[Synapse], set[object], str]:
         """Return the incoming synapses that get lines, those that do not, and a note on those."""
         event, synapses = self.event, self.synapses
         sizes: Sequence[float] = [*map(sub, event.after.weights, event.before.weights)]
@@ -180,11 +195,11 @@ class _Step:
         if event.phase == "update":  # the first of its fellows moves a shared weight
             is_own = [not s.fellows or s.fellows[0] is s for s in synapses]
             synapses, sizes = [*compress(synapses, is_own)], [*compress(sizes, is_own)]
-        shown = biggest(sizes, self.most)
+        shown = biggest(sizes, most)
         rest, note = without(sizes, shown), ""
         if rest and moved:
-            most = figure(max(max(rest), -min(rest)), self.digits)
-            note = f"The other {len(rest)} weights each moved by {most} or less."
+            largest = figure(max(max(rest), -min(rest)), self.digits)
+            note = f"The other {len(rest)} weights each moved by {largest} or less."
         elif rest:
             note = f"The other {len(rest)} synapses are worked out in the same way."
         return [synapses[i] for i in shown], {*without(synapses, shown)}, note

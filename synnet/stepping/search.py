@@ -23,9 +23,6 @@ class Search:
         self.foreign = len(ready) < len(conditions) or any(each.foreign for each in ready)
         self.whole_samples = not self.foreign and all(each.whole_samples for each in ready)
         self.loss = max((each.loss for each in ready if each.loss is not None), default=-np.inf)
-        for each in ready:
-            if each.part is not None and not timeline.has(each.part):
-                timeline.era.setup.net[each.part]  # raises, with a hint at the spelling
 
     def forward(self, limit: int, deadline: float) -> Condition | None:
         timeline, start = self.timeline, self.timeline.position

@@ -64,9 +64,8 @@ class Stepper(Moves):
             epochs = RUN_EPOCHS if seconds is None else 10**9
         count, started = whole("epochs", epochs), time.perf_counter()
         deadline = math.inf if seconds is None else started + number("seconds", seconds, 0)
-        search = self._search(until)
-        limit = self._boundary(self._timeline.rows, count)
-        self.hit = self._move(lambda _: search.forward(limit, deadline))
+        search, rows = self._search(until), self._timeline.rows
+        self.hit = self._move(lambda _: search.forward(self._boundary(rows, count), deadline))
         if self.hit is None and self.position == self._timeline.end and count:
             raise self._diverged()
         return None if self.hit is None else self.event
@@ -79,8 +78,8 @@ class Stepper(Moves):
         If there is none, back to the start or within `epochs`, it stays here and returns None.
         """
         search, rows = self._search(until), self._timeline.rows
-        limit = 0 if epochs is None else self._boundary(rows, -whole("epochs", epochs))
-        self.hit = self._move(lambda _: search.backward(limit), stay=True)
+        count = self.epoch + 1 if epochs is None else whole("epochs", epochs)
+        self.hit = self._move(lambda _: search.backward(self._boundary(rows, -count)), stay=True)
         return None if self.hit is None else self.event
 
     def undo(self) -> Event | None:
@@ -192,8 +191,12 @@ class Stepper(Moves):
         return self._move(lambda timeline: self._watches.table(timeline, most), stay=True)
 
     def _search(self, until: Condition | str | None) -> Search:
-        conditions = self.breakpoints if until is None else [until, *self.breakpoints]
-        return Search(self._noticed(), [as_condition(each) for each in conditions])
+        given = self.breakpoints if until is None else [until, *self.breakpoints]
+        conditions = [*map(as_condition, given)]
+        for part in (getattr(each, "part", None) for each in conditions):
+            if isinstance(part, str | tuple) and not self._timeline.has(part):
+                self.net[part]  # unless it was just added, this raises with a hint at the spelling
+        return Search(self._timeline, conditions)
 
     def __repr__(self) -> str:
         event = self.event

@@ -211,7 +211,7 @@ def test_a_folded_network_shows_no_outputs_that_are_of_no_known_time():
 @pytest.mark.parametrize(
     ("net", "options", "words"),
     [
-        (elman, {"show": "outputs"}, "needs the unrolled picture"),
+        (elman, {"show": "outputs"}, "only in the unrolled picture"),
         (elman, {"show": "errors", "unroll": 2}, "draw a stepper"),
         (elman, {"unroll": 2, "focus": "o0"}, "focus is for the plain picture"),
         (elman, {"unroll": 0}, "unroll"),

@@ -27,9 +27,9 @@ def report(what, seconds):
     print(f"  {what:<22} median {median:8.1f} {unit}   99% {high:8.1f}   worst {worst:8.1f}")
 
 
-def fresh(sizes, rows):
+def fresh(sizes, rows, **options):
     rng = np.random.default_rng(0)
-    net = Network(sizes, rate=0.05, dropout=0.1, seed=0)
+    net = Network(sizes, rate=0.05, dropout=0.1, seed=0, **options)
     return Stepper(net, rng.random((rows, sizes[0])), rng.random((rows, sizes[-1])))
 
 
@@ -64,6 +64,10 @@ def measure(sizes, rows, samples, repeats):
 def moves():
     measure([3, 7, 1], rows=100, samples=10_000_000, repeats=2000)
     measure([784, 128, 10], rows=1000, samples=10_000, repeats=100)
+    print("3-7-1, with other rules")
+    for kind in "batches", "Adam", "swish gate", "Oja's rule":
+        stepper = fresh([3, 7, 1], 100, **KINDS[kind][1])
+        report(f"step, {kind}", [timed(stepper.step) for _ in range(2000)])
 
 
 class Swish(Gate):

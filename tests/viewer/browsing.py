@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from synnet import export
 from synnet.stepping import loss_below, on_neuron
 from synnet.viewer.experiment import Experiment
+from synnet.viewer.frame import TERMS
 from synnet.viewer.server import Server
 from synnet.viewer.session import Session
 
@@ -78,7 +79,7 @@ def check_working(page, twin):
     real = event.after.output if event.phase == "forward" else event.after.threshold
     shown = page.locator(".working .result b").all_inner_texts()
     numbers = [float(text.replace("−", "-").replace("·10", "e")) for text in shown]
-    assert len(numbers) == len(twin.explain().lines)
+    assert len(numbers) == len(twin.explain(terms=TERMS).lines)
     assert float(f"{real:.4g}") in numbers[-2:]  # a sample's last step ends with its loss
 
 

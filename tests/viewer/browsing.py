@@ -59,7 +59,8 @@ def tab(page, name):
 
 
 def reaches(page, position):
-    page.locator(f'.app[data-position="{position}"]').wait_for()
+    """Wait for the slow parts too: while they catch up, the page redraws and neurons fire."""
+    page.locator(f'.app[data-position="{position}"]:not([data-stale])').wait_for()
 
 
 def download(page, label, folder):

@@ -100,6 +100,7 @@ export function mount(host, { ask, sheet, kind, dark, maxUpload, onTheme, onFram
     for (const [name, color] of Object.entries(frame.theme.colors)) root.style.setProperty(`--${name}`, color);
     for (const part of parts) part.show(frame);
     root.dataset.position = frame.position;
+    root.toggleAttribute("data-stale", Boolean(frame.stale));
   }
 
   const parts = [makeMessage, makeHeader, makeSide, makeResults, makeControls, makeTimeline, makeStage]

@@ -43,15 +43,30 @@ class Holders:
 
 
 def holders_of(plan: Plan) -> Holders:
+    """Return the holders of the whole network."""
     if "holders" not in vars(plan):
         parts = [*plan.neurons, *plan.synapses]
-        objects = [each for each in (*parts, *plan.components) if hasattr(each, "__dict__")]
+        objects = _with_dicts(plan, parts)
         kinds = {kind: None for each in {*map(type, objects)} for kind in each.__mro__[:-1]}
-        vars(plan)["holders"] = Holders(
-            objects + [part.memory for part in parts if part.memory],
-            [kind for kind in kinds if not kind.__module__.startswith("synnet.")],
-        )
+        classes = [kind for kind in kinds if not kind.__module__.startswith("synnet.")]
+        vars(plan)["holders"] = Holders(objects + _memories(parts), classes)
     return vars(plan)["holders"]  # type: ignore[no-any-return]
+
+
+def holders_among(plan: Plan, parts: Sequence[Part]) -> Holders:
+    """Return those of some parts, and those that all parts have in common."""
+    if plan.is_stock:  # which keeps nothing but its optimizer's memory
+        return Holders(_memories(parts))
+    return Holders(_with_dicts(plan, parts) + _memories(parts), holders_of(plan).classes)
+
+
+def _with_dicts(plan: Plan, parts: Sequence[Part]) -> list[Any]:
+    return [each for each in (*parts, *plan.components) if hasattr(each, "__dict__")]
+
+
+def _memories(parts: Sequence[Part]) -> list[Any]:
+    """Fellows have one between them."""
+    return [*{id(part.memory): part.memory for part in parts if part.memory}.values()]
 
 
 def _reference(number: int) -> Any:

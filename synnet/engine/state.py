@@ -8,7 +8,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from synnet.engine.own_state import NO_OWN_STATE, Holders, OwnState, holders_of
+from synnet.engine.own_state import NO_OWN_STATE, OwnState, holders_among, holders_of
 from synnet.engine.plan import Plan
 from synnet.rule.fields import BATCH, CHOSEN, LEARNED, SAMPLE, Kind, Part, reader, writer
 from synnet.rule.neuron import Neuron
@@ -62,7 +62,7 @@ class State:
             self.clock = plan.clock.epochs, plan.rng.bit_generator.state
             self.own = OwnState(holders_of(plan), plan.rng)
         elif (moving and plan.settings.optimizer.memory) or not plan.is_stock:
-            self.own = OwnState(_holders_among(plan, [*neurons, *synapses]), plan.rng)
+            self.own = OwnState(holders_among(plan, [*neurons, *synapses]), plan.rng)
         else:
             self.own = NO_OWN_STATE
         self.neurons, self.synapses = Fields(Neuron, neurons), Fields(Synapse, synapses)
@@ -107,14 +107,6 @@ class State:
             and self.clock == other.clock
             and self.own.same_as(other.own)
         )
-
-
-def _holders_among(plan: Plan, parts: Sequence[Part]) -> Holders:
-    memories = {id(part.memory): part.memory for part in parts if part.memory}.values()
-    if plan.is_stock:  # which keeps nothing else
-        return Holders([*memories])
-    objects = [each for each in (*parts, *plan.components) if hasattr(each, "__dict__")]
-    return Holders([*objects, *memories], holders_of(plan).classes)
 
 
 def firing_state(plan: Plan) -> State:

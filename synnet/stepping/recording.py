@@ -16,12 +16,20 @@ from synnet.rule.optimizers import Optimizer
 from synnet.rule.settings import Settings
 from synnet.rule.synapse import Synapse
 from synnet.stepping.era import Setup
-from synnet.stepping.events import NEURON_KINDS, SYNAPSE_KINDS, Event, Numbers, Values, is_saturated
+from synnet.stepping.events import (
+    NEURON_KINDS,
+    SYNAPSE_KINDS,
+    SYNAPSE_NUMBERS,
+    Event,
+    Numbers,
+    Values,
+    is_saturated,
+)
 
 RULE = {*method_names(Neuron)} - {*method_names(Node)}
 _read_neuron = reader(*Neuron.slots(*NEURON_KINDS), "gradient")
 _read_synapses = reader(*Synapse.slots(*SYNAPSE_KINDS), "gradient")
-_no_synapses = [()] * (len(Synapse.slots(*SYNAPSE_KINDS)) + 1)
+_no_synapses = [()] * len(SYNAPSE_NUMBERS)
 
 
 class Rerun(NamedTuple):

@@ -1,18 +1,18 @@
 """How long the debugger makes you wait, deep into a run, and how much it remembers.
 
-python tests/benchmarks/bench_stepping.py [moves explanations]
+python -m tests.benchmarks.bench_stepping [moves explanations]
 """
 
 import gc
-import math
 import sys
 import time
 import tracemalloc
 
 import numpy as np
 
-from synnet import Conv, Gate, Image, MaxPool, Network, Neuron, Stepper, diagnose
+from synnet import Conv, Image, MaxPool, Network, Stepper, diagnose
 from synnet.stepping import Explanation, sign_changes
+from tests.stepping.swish_and_oja import Oja, Swish
 
 
 def timed(action, *arguments):
@@ -68,23 +68,6 @@ def moves():
     for kind in "batches", "Adam", "swish gate", "Oja's rule":
         stepper = fresh([3, 7, 1], 100, **KINDS[kind][1])
         report(f"step, {kind}", [timed(stepper.step) for _ in range(2000)])
-
-
-class Swish(Gate):
-    def calculate(self, a):
-        return a / (1 + math.exp(-a))
-
-    def derivative(self, a, y):
-        s = 1 / (1 + math.exp(-a))
-        return y + s * (1 - y)
-
-
-class Oja(Neuron):
-    def update_weights(self, settings):
-        for synapse in self.synapses_in:
-            forgetting = self.output * synapse.weight
-            synapse.prev_weight = synapse.weight
-            synapse.weight += settings.rate * self.output * (synapse.source.output - forgetting)
 
 
 DENSE, CONV = [784, 128, 10], [Image(28, 28), Conv(8, 3), MaxPool(2), 10]

@@ -1,6 +1,6 @@
 """Time the page in a real Chromium, against `synnet view` in a process of its own.
 
-python tests/benchmarks/bench_viewer.py
+python -m tests.benchmarks.bench_viewer
 
 A time runs from the click to the first paint after the page has changed.
 """

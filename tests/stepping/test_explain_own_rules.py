@@ -1,6 +1,7 @@
 """Rules written as a user would write them are explained from their own source."""
 
 import importlib.util
+import inspect
 import linecache
 import math
 import sys
@@ -14,27 +15,10 @@ from hypothesis import strategies as st
 from synnet import Gate, Network, Neuron, Optimizer, Stepper
 from synnet.rule import gates
 from tests.helpers import XOR_X, XOR_Y, bits
+from tests.stepping import swish_and_oja
 from tests.stepping.calculator import checked
 
-SWISH_AND_OJA = """
-import math
-from synnet import Gate, Neuron
-
-class Swish(Gate):
-    def calculate(self, a):
-        return a / (1 + math.exp(-a))
-
-    def derivative(self, a, y):
-        s = 1 / (1 + math.exp(-a))
-        return y + s * (1 - y)
-
-class Oja(Neuron):
-    def update_weights(self, settings):
-        for synapse in self.synapses_in:
-            forgetting = self.output * synapse.weight
-            synapse.prev_weight = synapse.weight
-            synapse.weight += settings.rate * self.output * (synapse.source.output - forgetting)
-"""
+SWISH_AND_OJA = inspect.getsource(swish_and_oja)
 CELLS = count()
 
 
